@@ -11,13 +11,13 @@ const WRITES = [
 ];
 /** A name that is given a new object, and not one that exists already. */
 const NEW_OBJECT =
-  /(?<![\w$.])([\w$]+)(?:: [^=]+?)?\s*:?=\s*(?:await )?(?:new |[[{&]|(?!require\b|import|getattr\b)[\w.]+[({])/g;
+  /(?<![\w$.])([\w$]+)(?:: [^=:]+| *:?)=\s*(?:await )?(?:new |[[{&]|(?!require\b|import|getattr\b)[\w.]+[({])/g;
 
 /** At the top of a file, these run before or around the tests of other files too. */
 const SET_UP = /^(?:(?:await )?[\w$.]+\(|func (?:TestMain|init)\()/;
 const TEST_OR_ASSERTION = /^(?:await )?(?:[xf]?(?:test|it|describe)|suite|context|assert\w*|expect|console|print)\b/;
 /** These runners give each file its own modules and hooks. */
-const ISOLATING_RUNNER = /(?:from |require\()['"](?:vitest|node:test|@jest\/globals)['"]|^\s*(?:jest|vi)\.\w+\(/m;
+const ISOLATING_RUNNER = /(?:from |require\()['"](?:vitest|node:test|@jest\/globals)['"]|^[ \t]*(?:jest|vi)\.\w+\(/m;
 
 /** Whether the lines, which are part of `file`, change an object that the file did not make: a module, a global or the runner. */
 export function patchesSharedObject(lines: readonly string[], file: string): boolean {
@@ -25,7 +25,7 @@ export function patchesSharedObject(lines: readonly string[], file: string): boo
   return WRITES.flatMap((pattern) => matchesIn(lines, pattern)).some(({ groups: { owner, members = '' } = {} }) => {
     if (owner === 'exports' || (owner === 'module' && members.startsWith('.exports'))) return false;
     // In mocha, `this.test` and `this.currentTest` lead to every other test.
-    if (owner === 'this' || owner === 'self') return members.lastIndexOf('.') > 0;
+    if (owner === 'this' || owner === 'self' || owner === 'cls') return members.lastIndexOf('.') > 0;
     return !own.has(owner);
   });
 }

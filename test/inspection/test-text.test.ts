@@ -36,7 +36,7 @@ test.each([
   ["import { vi } from 'vitest';\nvi.mock('./a');\nbeforeEach(reset);", 'additions'],
   ['const a = { b: 1 };\na.b = 2;\nmodule.exports = a;\nassert.ok(a);', 'additions'],
   ["def test_a(monkeypatch):\n    monkeypatch.setattr(calc, 'add', max)\n    seen: list[int] = []", 'additions'],
-  ['class A(TestCase):\n    def setUp(self):\n        self.cart = Cart()', 'additions'],
+  ['class A(TestCase):\n    def setUp(self):\n        self.cart = Cart()\n        cls.shop = 1', 'additions'],
   ['func TestA(t *testing.T) {\n\tc := Cart{}\n\tc.Size = 1\n}', 'additions'],
 ])('a new file with %j counts as %s', (text, extent) => {
   expect(extentOf(edit(text, null))).toBe(extent);
