@@ -2,6 +2,7 @@ import { type Drafting, kliqueIn, type PlanIdea } from '../../client/views/index
 import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
+import { EXIT_QUESTION } from '../follow/ending.ts';
 import { followPlanner } from '../follow/planner.ts';
 import { dim, plain, print, printJson, yellow } from '../output.ts';
 import { howToAnswer, plannerHint, renderQuestion } from '../render.ts';
@@ -12,7 +13,7 @@ const EXIT_CODES = {
   unchanged: 0,
   failed: 1,
   cancelled: EXIT_INTERRUPTED,
-  question: 3,
+  question: EXIT_QUESTION,
   left: EXIT_INTERRUPTED,
 };
 

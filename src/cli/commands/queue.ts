@@ -2,7 +2,7 @@ import { describeMissingBase } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
-import { EXIT_QUESTION } from '../follow/ending.ts';
+import { exitCodeOfAll } from '../follow/ending.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { type RunOptions, runCommand, runPlan } from './run.ts';
 
@@ -22,7 +22,7 @@ export async function add(typed: string[], { stack = false, ...options }: RunOpt
     if (stack && codes.at(-1) === 1 && codes.length < plans.length)
       throw new KliqueError('The plans that would stand on that one have not been added.', '', 1);
   }
-  process.exitCode = [EXIT_QUESTION, 1].find((code) => codes.includes(code)) ?? 0;
+  process.exitCode = exitCodeOfAll(codes);
 }
 
 /** The plan's id where it is to run. */

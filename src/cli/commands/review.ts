@@ -4,12 +4,12 @@ import { client } from '../../startup/local-client.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { agrees, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { runExitCode } from '../follow/ending.ts';
-import { followPiped } from '../follow/piped.ts';
+import { type FollowOptions, followToEnd } from '../follow/follow.ts';
 import { plain, print, printJson } from '../output.ts';
 import { backgroundHint } from '../render.ts';
 import { printVerdict, reviewExitCode } from '../verdict.ts';
 
-interface ReviewOptions {
+interface ReviewOptions extends FollowOptions {
   base?: string;
   text?: string;
   send?: boolean;
@@ -18,8 +18,6 @@ interface ReviewOptions {
   yes?: boolean;
   headless?: boolean;
   sandbox?: boolean;
-  detach?: boolean;
-  json?: boolean;
 }
 
 export async function review(name: string, options: ReviewOptions): Promise<void> {
@@ -41,7 +39,7 @@ export async function review(name: string, options: ReviewOptions): Promise<void
 }
 
 async function follow(name: string, options: ReviewOptions): Promise<LatestReview | null> {
-  const { base, text, program, yes, headless, sandbox, detach = false, json = false } = options;
+  const { base, text, program, yes, headless, sandbox } = options;
   let follower: Follower | undefined;
   const leave = () => {
     const view = follower?.read().view;
@@ -51,12 +49,7 @@ async function follow(name: string, options: ReviewOptions): Promise<LatestRevie
   process.on('SIGINT', leave);
   follower = await client.followReview(name, { base, text, flags: { program, yes, headless, sandbox } });
   try {
-    if (hasTerminal() && !json) {
-      const { followOnTerminal } = await import('../follow/terminal.ts');
-      process.exitCode = await followOnTerminal(follower, detach, runExitCode);
-    } else {
-      process.exitCode = await followPiped(follower, { json, detach, ending: runExitCode });
-    }
+    process.exitCode = await followToEnd(follower, options, runExitCode);
   } finally {
     follower.close();
   }

@@ -8,23 +8,18 @@ import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import {
   type Ending,
-  EXIT_QUESTION,
+  exitCodeOfAll,
   queueExitCode,
   runExitCode,
   syncOrFixExitCode,
   watchExitCode,
 } from '../follow/ending.ts';
-import { followPiped } from '../follow/piped.ts';
+import { type FollowOptions, followToEnd } from '../follow/follow.ts';
 import { renderGraph } from '../graph.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { backgroundHint } from '../render.ts';
 
 // The commands that start work and follow it.
-
-interface FollowOptions {
-  detach?: boolean;
-  json?: boolean;
-}
 
 export interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
   on?: string;
@@ -76,7 +71,7 @@ async function followSections(commands: RunCommand<'run'>[], options: FollowOpti
   } finally {
     for (const follower of followers) follower.close();
   }
-  process.exitCode = [EXIT_QUESTION, 1].find((code) => codes.includes(code)) ?? 0;
+  process.exitCode = exitCodeOfAll(codes);
 }
 
 export function runCommand(plan: string, options: RunOptions): RunCommand<'run'> {
@@ -113,15 +108,8 @@ export async function follow(command: RunCommand, options: FollowOptions): Promi
   process.exitCode = await followOne(follower, options, endingOf(command)).finally(() => follower.close());
 }
 
-function followOne(
-  follower: Follower,
-  { detach = false, json = false }: FollowOptions,
-  ending: Ending,
-): Promise<number> {
-  return untilInterrupted(follower.plan, follower, async () => {
-    if (!hasTerminal() || json) return followPiped(follower, { json, detach, ending });
-    return (await import('../follow/terminal.ts')).followOnTerminal(follower, detach, ending);
-  });
+function followOne(follower: Follower, options: FollowOptions, ending: Ending): Promise<number> {
+  return untilInterrupted(follower.plan, follower, () => followToEnd(follower, options, ending));
 }
 
 /** Ctrl-C leaves the run going, and says so. */

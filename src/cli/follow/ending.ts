@@ -21,6 +21,11 @@ export type Ending = (view: RunView, questions: readonly QuestionView[]) => numb
 
 export const EXIT_QUESTION = 3;
 
+/** Of several runs, one that waits for the person counts before one that has failed. */
+export function exitCodeOfAll(codes: readonly number[]): number {
+  return [EXIT_QUESTION, 1].find((code) => codes.includes(code)) ?? 0;
+}
+
 export function runExitCode(view: RunView): number | null {
   if (view.queued?.is_held) return EXIT_QUESTION;
   if (isRunningOrQueued(view) || view.busy) return null;
