@@ -68,7 +68,8 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
   });
 
   test('credentials are hidden where a variable or a helper has moved them', async () => {
-    const names = ['aws', 'gcloud/token', 'npmrc', 'git store', '../.config/composer/auth.json', 'open'];
+    const logins = ['copilot/token', 'qwen/token', 'kimi/token', 'gemini/.gemini/token'];
+    const names = ['aws', 'gcloud/token', 'npmrc', 'git store', '../.config/composer/auth.json', ...logins, 'open'];
     const implementer = `cd ~/moved; grep -l secret ${names.map((name) => `'${name}'`).join(' ')} > "$OLDPWD/task-1.txt" 2>/dev/null; complete`;
     const box = confined({ agent: { implementer }, config: noReviews() });
     const at = (name) => join(box.env.HOME, 'moved', name);
@@ -78,6 +79,10 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
       CLOUDSDK_CONFIG: at('gcloud'),
       NPM_CONFIG_USERCONFIG: at('npmrc'),
       KUBECONFIG: '/dev/null',
+      COPILOT_HOME: at('copilot'),
+      QWEN_HOME: at('qwen'),
+      KIMI_CODE_HOME: at('kimi'),
+      GEMINI_CLI_HOME: at('gemini'),
     });
     box.git('config', '--global', 'credential.helper', `store --file '${at('git store')}'`);
     await box.expectExit(0, 'run', '--yes');

@@ -98,4 +98,7 @@ export const MOVED_FOLDERS = {
   CLAUDE_CONFIG_DIR: '.claude',
   CODEX_HOME: '.codex',
   PI_CODING_AGENT_DIR: '.pi/agent',
+  COPILOT_HOME: '.copilot',
+  QWEN_HOME: '.qwen',
+  KIMI_CODE_HOME: '.kimi-code',
 };
