@@ -225,3 +225,24 @@ test('init offers a known agent with its flags, and its bare name starts it as a
   );
   expect(box.read('.klique/config.json')).toContain('"default_program": "kimi acp"');
 });
+
+test('an option of a kind that klique does not know is left out, and the others are offered', async () => {
+  const box = acpBox({
+    'implementer 1': async (turn) => {
+      await turn.ask({ kind: 'execute', title: 'Shell', rawInput: { command: 'make' } }, [
+        { optionId: 'session', kind: 'allow_for_session', name: 'For today' },
+        { optionId: 'once', kind: 'allow_once', name: 'Once' },
+        { optionId: 'never', kind: 'reject_always', name: 'Never' },
+      ]);
+      turn.work();
+      await turn.report('complete');
+    },
+  });
+  await box.expectExit(3, 'run', '--yes');
+  const [{ text, labels }] = (await box.status()).questions;
+  expect(text).toContain('asks for permission to run: make');
+  expect(labels).toEqual({ yes: 'Once', never: 'Never' });
+  await box.answer('yes');
+  await box.expectExit(0, 'run');
+  expect(answers(box)).toEqual([['make', 'once']]);
+});

@@ -5,11 +5,11 @@ import { printable } from '../../../text/printable.ts';
 import { excerpt } from '../../turn-states.ts';
 import { type Answer, answerPath, answerSchema, idOf, type Request } from '../messages.ts';
 import type { Tell } from './inbox.ts';
+import { CHOICES } from './options.ts';
 import type { Terminal } from './terminal.ts';
 import { describeCall, type ToolCall } from './tool-calls.ts';
 import type { Transcript } from './transcript.ts';
 
-const CHOICES = { allow_once: 'yes', allow_always: 'always', reject_once: 'no', reject_always: 'never' };
 const MAX_OPTIONS = 20;
 const MAX_SUBJECT = 4000;
 const POLL_MS = 100;
@@ -64,7 +64,7 @@ export async function askPerson(
   return option ? { option, text: answer?.text ?? null } : null;
 }
 
-/** Gives each option the word by which `klique answer` takes it. A second of one kind is "yes2". */
+/** Gives each option its word. A second of one kind is "yes2". */
 function named(options: readonly PermissionOption[]): Request['options'] {
   return options.map(({ kind, name }, index) => {
     const earlier = options.slice(0, index).filter((other) => other.kind === kind).length;

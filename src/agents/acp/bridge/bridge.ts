@@ -13,6 +13,7 @@ import type { Order } from '../messages.ts';
 import { AgentProcess } from './agent-process.ts';
 import { inboxAt, type Tell } from './inbox.ts';
 import { Meter } from './meter.ts';
+import { withKnownOptions } from './options.ts';
 import { READ_ONLY } from './rules.ts';
 import { CannotStart, IS_IT_ACP, openSession, type Session } from './session.ts';
 import { Terminal } from './terminal.ts';
@@ -87,7 +88,7 @@ export class Bridge {
         if (order.rules !== 'review') throw RequestError.methodNotFound('fs/write_text_file');
         throw RequestError.invalidRequest(undefined, READ_ONLY);
       })
-      .connect(this.agent.stream);
+      .connect(withKnownOptions(this.agent.stream));
   }
 
   /** Resolves to the exit status, when the agent has gone, or has nothing to do and nobody to wait for. */
