@@ -6,6 +6,7 @@ import { BRANCH } from '../support/sandbox.ts';
 import pi from './clis/pi.ts';
 import { conversation, interruption, lostConversation, planning } from './support/chat.ts';
 import { attach, cliBox, detach } from './support/cli-box.ts';
+import { attemptsOf } from './support/traces.ts';
 
 const MODES = [[[]], [['--headless']]];
 
@@ -90,6 +91,22 @@ test("a dialog of the person's own extension is a question until it is answered"
   const terminal = await attach(box, 'May it write?');
   terminal.press('Enter');
   await finishes(box, terminal);
+});
+
+test('what an extension has used, as for a subagent, counts for its own attempt alone', async () => {
+  const { box, model } = await cliBox(pi, {
+    config: { reviews: ['spec'] },
+    script: { 'spec-reviewer 1 1': (turn) => turn.report('needs-changes') },
+  });
+  box.write(
+    '../home/.pi/agent/extensions/helper.js',
+    `const usage = { input: 0, output: 70000, cacheRead: 0, cacheWrite: 0, totalTokens: 70000, cost: { total: 0 } };
+    export default (pi) => pi.on('agent_start', () => pi.appendUsage({ kind: 'subagent', provider: 'p', model: 'm', usage }));`,
+  );
+  await box.expectExit(0, 'run', '--yes', '--headless');
+  expect(model.turn('implementer 1 2').said).toContain('End of implementer 1 1.');
+  const extra = attemptsOf(box).map(({ tokens }, index) => tokens.output - model.turns[index].served.output);
+  expect(extra).toEqual([70_000, 70_000, 70_000, 70_000]);
 });
 
 test.each(MODES)('with no key, it is a question at once %j', async (flags) => {

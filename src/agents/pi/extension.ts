@@ -19,7 +19,7 @@ interface Events {
   after_provider_response: { status: number; headers: Record<string, string> };
   provider_stream_event: { data?: { type?: string; status_code?: number; error?: unknown } };
   message_end: { message: { role: string; stopReason?: string; errorMessage?: string; usage?: Tokens } };
-  session_compact: { compactionEntry: { usage?: Tokens } };
+  session_compact: object;
   session_compact_failed: { reason: string; errorMessage?: string };
   tool_call: { toolName: string; input: { command?: unknown } };
   ui_prompt_start: { title?: string };
@@ -30,7 +30,11 @@ interface Events {
 interface Context {
   model: object | undefined;
   modelRegistry: { hasConfiguredAuth(model: object): boolean };
-  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  sessionManager: {
+    getSessionId(): string;
+    getSessionFile(): string | undefined;
+    getEntries(): { id: string; usage?: Tokens }[];
+  };
 }
 
 interface Pi {
@@ -47,7 +51,19 @@ export default function klique(pi: Pi): void {
     writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), JSON.stringify(event));
   };
 
-  pi.on('session_start', () => writeEvent({ type: 'start' }));
+  // What is used apart from any message is only in the conversation's entries: summaries, cache warming, subagents.
+  let counted = new Set<string>();
+  const countEntries = ({ sessionManager }: Context) => {
+    for (const { id, usage } of sessionManager.getEntries()) {
+      if (usage && !counted.has(id)) writeEvent({ type: 'usage', usage });
+      counted.add(id);
+    }
+  };
+
+  pi.on('session_start', (_, { sessionManager }) => {
+    counted = new Set(sessionManager.getEntries().map(({ id }) => id));
+    writeEvent({ type: 'start' });
+  });
   pi.on('input', ({ text, source }, { model, modelRegistry }) => {
     const hasLogin = !!model && modelRegistry.hasConfiguredAuth(model);
     writeEvent({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
@@ -71,13 +87,16 @@ export default function klique(pi: Pi): void {
     const error = stopReason === 'error' ? (errorMessage ?? 'unknown') : null;
     writeEvent({ type: 'reply', session, error, atMs: Date.now() });
   });
-  pi.on('session_compact', ({ compactionEntry: { usage } }) => usage && writeEvent({ type: 'usage', usage }));
+  pi.on('session_compact', (_, context) => countEntries(context));
   pi.on('session_compact_failed', ({ reason, errorMessage: error }) => {
     if (reason === 'overflow' && error) writeEvent({ type: 'uncompacted', error, atMs: Date.now() });
   });
   pi.on('ui_prompt_start', ({ title }) => writeEvent({ type: 'ask', title }));
   pi.on('ui_prompt_end', () => writeEvent({ type: 'answer' }));
-  pi.on('agent_settled', ({ aborted }) => writeEvent({ type: 'end', aborted }));
+  pi.on('agent_settled', ({ aborted }, context) => {
+    countEntries(context);
+    writeEvent({ type: 'end', aborted });
+  });
   pi.on('tool_call', ({ toolName, input }) => {
     const reason = whyBlocked(rules, toolName, String(input.command), bin);
     return reason ? { block: true, reason } : undefined;
