@@ -10,6 +10,8 @@ import type { ADAPTER_NAMES } from './names.ts';
 import { opencode } from './opencode/opencode.ts';
 import { pi } from './pi/pi.ts';
 
+const ACP_FLAGS = ['--acp', '--experimental-acp'];
+
 const BY_NAME: Record<(typeof ADAPTER_NAMES)[number], Adapter> = {
   claude,
   codex,
@@ -43,7 +45,7 @@ export function chooseAdapter(
   const own = adapterFor(program);
   const asAcp = own.isAcp ? own : BY_NAME.acp;
   if (named) return named === 'acp' ? asAcp : adapterNamed(named);
-  if (own !== generic && (args.includes('--acp') || args[0] === 'acp')) return asAcp;
+  if (own !== generic && (args.some((arg) => ACP_FLAGS.includes(arg)) || args[0] === 'acp')) return asAcp;
   // With flags of its own it is started as it is written. An instance keeps the program's own interface.
   return own.isAcp && (args.length > 0 || isAdHoc) ? generic : own;
 }

@@ -1,10 +1,12 @@
-/** The option's last value, and the arguments without any use of it under any of its names. */
+const FLAG = /^--?[a-z]/i;
+
+/** The option's last value, and the arguments without any use of it under any of its names. A flag after it is no value. */
 export function takeOption(argv: readonly string[], ...names: string[]): { value: string | undefined; rest: string[] } {
   const rest: string[] = [];
   let value: string | undefined;
   for (const [index, arg] of argv.entries()) {
     const joined = names.find((name) => arg.startsWith(`${name}=`));
-    if (names.includes(argv[index - 1] ?? '')) value = arg;
+    if (names.includes(argv[index - 1] ?? '') && !FLAG.test(arg)) value = arg;
     else if (joined) value = arg.slice(joined.length + 1);
     else if (!names.includes(arg)) rest.push(arg);
   }

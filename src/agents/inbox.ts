@@ -72,9 +72,9 @@ function belongsToAnotherAgent(report: string): boolean {
   return Boolean(mark) && orElse(() => readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark, false);
 }
 
-/** A tool's output may hold secrets and run to megabytes, and klique has no use for it. */
+/** A tool's output and a file's contents may hold secrets and run to megabytes, and klique has no use for them. */
 function withoutBulk(payload: string): string {
-  const bulk = ['tool_response', 'content', 'old_string', 'new_string'];
+  const bulk = ['tool_response', 'content', 'old_string', 'new_string', 'fileDiff', 'originalContent', 'newContent'];
   const shortened = (value: unknown) => (typeof value === 'string' ? clip(value, MAX_EVENT_TEXT) : value);
   return JSON.stringify(JSON.parse(payload), (key, value: unknown) =>
     bulk.includes(key) ? undefined : shortened(value),

@@ -186,6 +186,7 @@ test.each([
   ['kimi acp --yolo', undefined, 'kimi'],
   ['copilot --model x', 'acp', 'copilot'],
   ['gemini --acp', undefined, 'acp'],
+  ['gemini --experimental-acp', undefined, 'acp'],
   ['goose acp', 'acp', 'acp'],
   ['copilot --allow-all-tools -p {prompt}', undefined, 'generic'],
   ['qwen --yolo', undefined, 'generic'],

@@ -38,6 +38,18 @@ describe('launch', () => {
     expect(readFileSync(stdin, 'utf8')).toContain('More');
   });
 
+  test.each([['--resume'], ['-r', 'latest'], ['--session-id', 'mine'], ['--session-file', 'old.json']])(
+    "resumes its own conversation in place of the profile's %s, and keeps the flag after that",
+    (...own) => {
+      expect(launch([...own, '--yolo'], { resume: SESSION }).flags).toEqual(['--yolo', '--resume', SESSION]);
+    },
+  );
+
+  test('has its hooks when GEMINI_SANDBOX says no, however that is written', () => {
+    const hasHooks = (value) => Boolean(launch([], { env: { GEMINI_SANDBOX: value } }).lend);
+    expect(['False', ' 0 ', 'docker'].map(hasHooks)).toEqual([true, true, false]);
+  });
+
   test("takes a reviewer's approvals away, and leaves a last -p its prompt", () => {
     const { flags } = launch(['--yolo', '--approval-mode', 'auto_edit', '-p'], { readOnly: true });
     expect(flags).toEqual(['--approval-mode=default', '-p', expect.stringContaining('brief.md')]);
@@ -140,6 +152,11 @@ describe('observe', () => {
     expect(observe(events, '')).toMatchObject({ session: SESSION, typed: ['in red'] });
   });
 
+  test('hears a conversation that --session-id has named, unless the name could pass for an option or a path', () => {
+    const sessionOf = (id) => observe([...started, after('ok', { session_id: id })], '').session;
+    expect(['my_work-2', '--yolo', '../x'].map(sessionOf)).toEqual(['my_work-2', null, null]);
+  });
+
   test('takes the cause of a failure from the API, and waits for it', () => {
     const failed = [...started, after('[no response text]')];
     const cause = (log) => observe(failed, screen('401'), { log }).state.cause;
@@ -180,5 +197,21 @@ describe('observe', () => {
     const cause = (seen) => observe(started, '', { output, ...seen }).state.cause;
     const cases = [{ log: apiError(401) }, { files: { exit: '145\n' } }, { files: { exit: '1\n' } }];
     expect(cases.map(cause)).toEqual(['login', 'login', undefined]);
+  });
+});
+
+test("usage counts each of the attempt's replies once, with its subagents' and what its tools were prompted with", () => {
+  const reply = (id, tokens, timestamp = AT) => `${JSON.stringify({ id, timestamp, tokens })}\n`;
+  const own = reply('b', { input: 100, cached: 30, tool: 1000, output: 5, thoughts: 2 });
+  const root = scratch({
+    'chats/session.jsonl': reply('a', { input: 9999 }, '2026-12-24T00:00:00.000Z') + own + own,
+    [`chats/${SESSION}/helper.jsonl`]: reply('c', { input: 4, output: 10 }),
+  });
+  const events = [{ session_id: SESSION, transcript_path: join(root, 'chats/session.jsonl') }];
+  expect(gemini.usage({ events, startedMs: Date.parse(AT) })).toEqual({
+    inputTokens: 1074,
+    cachedTokens: 30,
+    outputTokens: 17,
+    usd: null,
   });
 });

@@ -13,7 +13,7 @@ import { launchGemini, POLICY_FILE, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
 import { readTrust } from './settings.ts';
 import { stateFolders } from './state.ts';
-import { readUsage } from './usage.ts';
+import { readUsage, sessionId } from './usage.ts';
 
 const READY_MS = 1000;
 const TELEMETRY_MS = 8000;
@@ -23,7 +23,7 @@ const NO_LOGIN_EXIT = 41;
 const text = z.string().optional();
 const eventSchema = z.object({
   hook_event_name: z.string(),
-  session_id: z.uuid(),
+  session_id: sessionId,
   timestamp: z.iso.datetime().transform(Date.parse),
   prompt: text,
   prompt_response: text,

@@ -17,6 +17,8 @@ export const PROMPT_FILE = 'gemini-prompt.txt';
 export const POLICY_FILE = 'gemini-policy.toml';
 
 const HOOKS = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'AfterAgent'];
+/** Gemini CLI takes only one of these. */
+const PICKS_CONVERSATION = ['-r', '--resume', '--session-id', '--session-file'];
 const COMMAND = 'klique-message';
 const VARIABLES = ['KLIQUE_ROLE', 'KLIQUE_TASK', 'KLIQUE_BRIEF', 'KLIQUE_REPORT', 'KLIQUE_BIN'];
 
@@ -41,7 +43,7 @@ export function launchGemini(request: LaunchRequest): Launch {
   // Gemini CLI rewrites each @ in a plain prompt, but leaves the arguments of a custom command as they are.
   const prompt = join(folder, PROMPT_FILE);
   writeFileSync(prompt, path ? `/${COMMAND}\n\n${readFileSync(path, 'utf8')}` : '');
-  const resumed = resume ? [...takeOption(argv, '-r', '--resume', '--session-id').rest, '--resume', resume] : argv;
+  const resumed = resume ? [...takeOption(argv, ...PICKS_CONVERSATION).rest, '--resume', resume] : argv;
   const flags = headless ? [...takeOption(resumed, '-o', '--output-format').rest, '-o', 'stream-json'] : resumed;
   const logged = hasOwnTelemetry(request, layers)
     ? null
@@ -68,7 +70,7 @@ function inheritedTrust({ argv, checkout, worktree, env }: LaunchRequest): Recor
 function canHook({ argv, env, worktree }: LaunchRequest, layers: readonly Settings[]): boolean {
   const setting = firstOf(layers, ({ tools }) => tools?.sandbox);
   const isSandboxed = env.GEMINI_SANDBOX
-    ? !['0', 'false'].includes(env.GEMINI_SANDBOX)
+    ? !['0', 'false'].includes(env.GEMINI_SANDBOX.trim().toLowerCase())
     : argv.includes('-s') || argv.includes('--sandbox') || Boolean(setting);
   const isLink = (path: string) => lstatSync(join(worktree, path), { throwIfNoEntry: false })?.isSymbolicLink();
   const areOff = firstOf(layers, ({ hooksConfig }) => hooksConfig?.enabled) === false;

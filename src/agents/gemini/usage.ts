@@ -5,12 +5,15 @@ import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
 import { totalUsage, usageOf } from '../usage.ts';
 
+/** `--session-id` takes any such name. It goes on a command line and into a path, so it must not pass for an option. */
+export const sessionId = z.string().regex(/^\w[\w-]*$/);
+
 const count = z.number().nonnegative().default(0);
-const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
+const hookSchema = z.object({ session_id: sessionId, transcript_path: z.string().endsWith('.jsonl') });
 const replySchema = z.object({
   id: z.string(),
   timestamp: z.iso.datetime().transform(Date.parse),
-  tokens: z.object({ input: count, cached: count, output: count, thoughts: count }),
+  tokens: z.object({ input: count, cached: count, tool: count, output: count, thoughts: count }),
 });
 
 /** Reads the transcripts, subagents' included. They also hold earlier attempts, and some replies more than once. */
@@ -24,8 +27,9 @@ export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
   const replies = new Map<string, Usage>();
   for (const path of new Set(paths)) {
     for (const { id, timestamp, tokens } of matching(replySchema, new JsonLines(path))) {
-      const { input, cached, output, thoughts } = tokens;
-      if (timestamp >= startedMs) replies.set(id, usageOf(Math.max(0, input - cached), cached, output + thoughts));
+      const { input, cached, tool, output, thoughts } = tokens;
+      if (timestamp >= startedMs)
+        replies.set(id, usageOf(Math.max(0, input - cached) + tool, cached, output + thoughts));
     }
   }
   return totalUsage([...replies.values()]);

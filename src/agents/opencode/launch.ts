@@ -42,7 +42,7 @@ export function launchOpencode(request: LaunchRequest): Launch {
 }
 
 function launchInRunMode(flags: readonly string[], path: string | null): Launch {
-  const { value: message, rest } = takePrompt(flags);
+  const { value: message, rest } = takeOption(flags, '--prompt');
   const argv = [...(rest.includes('run') ? rest : beforeFlags(rest, 'run')), ...(message ? [message] : [])];
   const filled = withPlaceholders(argv, path);
   if (filled || !path) return { argv: filled ?? argv, stdin: null };
@@ -52,7 +52,7 @@ function launchInRunMode(flags: readonly string[], path: string | null): Launch 
 
 /** The prompt is one line, which the plugin swaps for the brief. A brief on standard input would disable the keyboard. */
 function launchInTerminal(flags: readonly string[], path: string | null, { resume, folder }: LaunchRequest): Launch {
-  const { value, rest } = takePrompt(flags);
+  const { value, rest } = takeOption(flags, '--prompt');
   const argv = withPlaceholders(rest, path) ?? rest;
   if (!path) return { argv: value && !resume && !withPlaceholders([value], null) ? [...flags] : argv, stdin: null };
   const line = value ? (withPlaceholders([value], path)?.[0] ?? `${value}\n\n${pointerTo(path)}`) : pointerTo(path);
@@ -60,12 +60,6 @@ function launchInTerminal(flags: readonly string[], path: string | null, { resum
   // opencode drops --prompt when it resumes.
   writeFileSync(join(folder, PASTE_FILE), line);
   return { argv, stdin: null, paste: join(folder, PASTE_FILE) };
-}
-
-/** A profile may end in a bare --prompt, whose value would be the prompt that a generic program gets last. */
-function takePrompt(flags: readonly string[]) {
-  const { value, rest } = takeOption(flags, '--prompt');
-  return value?.startsWith('--') ? { value: undefined, rest: withoutFlags(flags, '--prompt') } : { value, rest };
 }
 
 /** A permission's name is a pattern too. With a `*` after each name, these rules add to the person's and replace none. */
