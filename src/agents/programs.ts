@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { split } from 'shlex';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Config } from '../project/config/schema.ts';
-import { type Environment, findProgram } from '../system/environment/environment.ts';
+import { type Environment, findProgram, homeOf } from '../system/environment/environment.ts';
+import { expandHome } from '../system/paths.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { ADAPTERS, chooseAdapter } from './adapters.ts';
 
@@ -58,7 +59,7 @@ function firstInstalled({ env, repo }: ProgramContext): string | undefined {
 
 function parse(line: string, flags: string[], adapter: string | undefined, context: ProgramContext): Program {
   const { repo, env, isAdHoc = false } = context;
-  const words = splitLine(line).map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? '~'));
+  const words = splitLine(line).map((word) => expandHome(word, homeOf(env)));
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
   const [name, ...args] = start < 0 ? [] : words.slice(start);
   if (!name)

@@ -7,6 +7,11 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }
 
+/** Reads a leading `~` as a shell does. */
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^~(?=\/|$)/, () => home);
+}
+
 export interface Entry {
   folder: string;
   /** Relative to that folder. */

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { homeOf } from '../../system/environment/environment.ts';
 import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import { placesOf } from '../../system/sandbox/path-rules.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
@@ -9,7 +9,7 @@ import { worktreeKey } from '../worktree-key.ts';
 // What the known agents may do with their own folders in the sandbox.
 
 export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const home = env.HOME || homedir();
+  const home = homeOf(env);
   const fresh = ['logs/', 'command-history-state/', /^session-store\.db/];
   // It unpacks its own code there.
   const [cache = ''] = placesOf('.cache/copilot', home, env);
@@ -20,7 +20,7 @@ export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
 }
 
 export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const path = env.QWEN_HOME || join(env.HOME || homedir(), '.qwen');
+  const path = env.QWEN_HOME || join(homeOf(env), '.qwen');
   const fresh = [
     'tmp/',
     'debug/',
@@ -35,7 +35,7 @@ export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
 }
 
 export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const path = env.KIMI_CODE_HOME || join(env.HOME || homedir(), '.kimi-code');
+  const path = env.KIMI_CODE_HOME || join(homeOf(env), '.kimi-code');
   const fresh = [
     'logs/',
     'cache/',

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { homeOf } from '../../system/environment/environment.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
 import { realPathOf } from '../trust.ts';
@@ -14,7 +14,7 @@ const FRESH = [
 
 /** Claude Code writes its login in place when it cannot rename a file over it, and refuses one that is a link. */
 export function stateFolders({ env, worktree, checkout }: LaunchRequest): StateFolder[] {
-  const home = env.HOME ?? homedir();
+  const home = homeOf(env);
   const ownName = env.CLAUDE_CONFIG_DIR && env.CLAUDE_CODE_PROJECT_DIR_NAME;
   const project = (folder: string) => `projects/${ownName || projectName(realPathOf(folder))}/`;
   return [

@@ -1,9 +1,8 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
-import type { Environment } from '../../system/environment/environment.ts';
+import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
 import { realPathOf } from '../trust.ts';
@@ -21,7 +20,7 @@ const configSchema = z.object({
 type Config = z.infer<typeof configSchema>;
 
 export function codexHome(env: Environment): string {
-  return env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
+  return env.CODEX_HOME || join(homeOf(env), '.codex');
 }
 
 /** The little that klique needs from the person's config.toml. A profile's file wins over it. */

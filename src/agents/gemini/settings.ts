@@ -1,9 +1,8 @@
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
-import type { Environment } from '../../system/environment/environment.ts';
+import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
 import { realPathOf } from '../trust.ts';
@@ -26,7 +25,7 @@ const settingsSchema = z.looseObject({
 export type Settings = z.infer<typeof settingsSchema>;
 
 export function userFolder(env: Environment): string {
-  return join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
+  return join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
 }
 
 /** `layers` are the system's, the project's and the user's settings: the first that has a value wins. */

@@ -1,6 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../../system/environment/environment.ts';
+import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
@@ -37,5 +36,5 @@ function ownFolder(worktree: string): string {
 }
 
 function folderOf(kind: keyof typeof BASES, env: Environment, name = 'opencode'): string {
-  return join(env[`XDG_${kind}_HOME`] || join(env.HOME ?? homedir(), BASES[kind]), name);
+  return join(env[`XDG_${kind}_HOME`] || join(homeOf(env), BASES[kind]), name);
 }

@@ -1,12 +1,12 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../../system/environment/environment.ts';
+import { type Environment, homeOf } from '../../system/environment/environment.ts';
+import { expandHome } from '../../system/paths.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
 import { realPathOf } from '../trust.ts';
 
 export function agentFolder(env: Environment): string {
-  return (env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=\/|$)/, () => env.HOME ?? homedir());
+  return expandHome(env.PI_CODING_AGENT_DIR || '~/.pi/agent', homeOf(env));
 }
 
 /** Where pi keeps a worktree's conversations by default. In the sandbox it has no other place for them. */

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import * as z from 'zod';
-import type { Environment } from '../../system/environment/environment.ts';
+import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { readCliJson, realPathOf } from '../trust.ts';
 import { agentFolder } from './state.ts';
 
@@ -20,7 +19,7 @@ const DECIDING_FLAGS = ['--approve', '-a', '--no-approve', '-na'];
 export function trustProblem(checkout: string, env: Environment, argv: readonly string[]): string | null {
   const found = PROTECTED.find((path) => existsSync(join(checkout, path)));
   if (!found || argv.some((arg) => DECIDING_FLAGS.includes(arg))) return null;
-  const home = env.HOME ?? homedir();
+  const home = homeOf(env);
   const folder = agentFolder(env);
   const read = (name: string) => readCliJson(join(folder, name), z.record(z.string(), z.unknown())) ?? {};
   if ((read('settings.json').defaultProjectTrust ?? 'ask') !== 'ask') return null;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { describeFailure, KliqueError, toFailure, unlessRefused } from '../../errors.ts';
 import type { Home } from '../../store/home.ts';
+import { homeOf } from '../../system/environment/environment.ts';
 import { programsInConfig } from '../../system/git/config/programs.ts';
 import type { Git } from '../../system/git/git.ts';
 import { fromConfig } from '../../system/sandbox/path-rules.ts';
@@ -68,7 +68,7 @@ export async function checkSandbox(home: Home, terms: SandboxTerms, git: Git): P
 
 /** Where a sandbox that works will not do what its terms suggest. */
 export async function checkGaps({ writable }: SandboxTerms, git: Git): Promise<Finding[]> {
-  const missing = writable.filter((path) => !existsSync(fromConfig(path, git.env.HOME || homedir())));
+  const missing = writable.filter((path) => !existsSync(fromConfig(path, homeOf(git.env))));
   const cure = 'Make it yourself, since nothing in the sandbox can.';
   return [
     ...missing.map((path) => warning('sandbox', `${path}, of sandbox.writable, does not exist.`, cure)),

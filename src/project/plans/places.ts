@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { entriesOf, foldersIn } from '../../system/folders.ts';
+import { expandHome } from '../../system/paths.ts';
 import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
 
 export const PLANS_FOLDER = 'docs/plans';
@@ -68,7 +69,7 @@ export function ownerByPlace(name: string): string | null {
 
 /** The files under a folder that may be plans, by their place and name alone. */
 export function candidatePaths(root: string, planDirs: readonly string[], userHome?: string): string[] {
-  const configured = planDirs.map((folder) => resolve(root, folder.replace(/^~(?=\/|$)/, homedir)));
+  const configured = planDirs.map((folder) => resolve(root, expandHome(folder, homedir())));
   // A home folder may be a repository itself.
   const shared = new Set(root === userHome ? SHARED_FOLDERS : []);
   const usual = PLACES.filter(({ folder }) => !shared.has(folder)).flatMap(({ folder, files }) => {

@@ -1,4 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 
 export type Environment = Record<string, string>;
@@ -17,6 +18,10 @@ export function runEnvironment(): Environment {
 /** The environment of processes that outlive a run and serve others, and so should hold no secrets. */
 export function basicEnvironment(source: NodeJS.ProcessEnv = process.env): Environment {
   return pick(source, (name) => BASIC_VARIABLES.test(name));
+}
+
+export function homeOf(env: Environment): string {
+  return env.HOME || homedir();
 }
 
 /** The program's absolute path, as a shell in `cwd` would find it. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from 'no
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orElse } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
-import { isWithin } from '../paths.ts';
+import { expandHome, isWithin } from '../paths.ts';
 import * as places from './places.ts';
 import { redacted } from './redact.ts';
 import type { Rule } from './sandbox.ts';
@@ -72,7 +72,7 @@ export function withoutTokens(paths: readonly string[]): Rule[] {
 
 /** A path as the config gives it. */
 export function fromConfig(path: string, home: string): string {
-  return resolve(path.replace(/^~/, () => home));
+  return resolve(expandHome(path, home));
 }
 
 export function listed(value: string | undefined): string[] {

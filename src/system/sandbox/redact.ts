@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { orElse } from '../../errors.ts';
 import { readIfPresent } from '../files.ts';
+import { expandHome } from '../paths.ts';
 
 /** A value that only names a variable is no secret. */
 const SECRET_LINE =
@@ -21,8 +22,7 @@ export function redacted(path: string): string | null {
 export function withIncludes(paths: readonly string[], home: string): string[] {
   const all = new Set(paths);
   for (const path of all) {
-    for (const [, name = ''] of textOf(path).matchAll(INCLUDE))
-      all.add(resolve(dirname(path), name.replace(/^~(?=\/)/, home)));
+    for (const [, name = ''] of textOf(path).matchAll(INCLUDE)) all.add(resolve(dirname(path), expandHome(name, home)));
   }
   return [...all];
 }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { checkoutsBeside } from '../environment/checkouts.ts';
-import { type Environment, findProgram } from '../environment/environment.ts';
+import { type Environment, findProgram, homeOf } from '../environment/environment.ts';
 import { isWithin } from '../paths.ts';
 import { gitRules, worktreeRules } from './git-rules.ts';
 import { each, fromConfig, listed, made, placesOf, reachedBy, withoutPlanted, withoutTokens } from './path-rules.ts';
@@ -16,7 +15,7 @@ const SYSTEM = /^\/(?:usr|bin|sbin|lib\w*|etc|opt|nix|dev|proc)(?:\/|$)/;
 
 /** The rules for one command. Of two for one path, the later counts. `env` is the person's, before anything is taken away. */
 export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, command: Command, needs: Needs): Rule[] {
-  const home = env.HOME || homedir();
+  const home = homeOf(env);
   const inHome = (names: readonly string[]) => names.flatMap((name) => placesOf(name, home, env));
   const configured = (paths: readonly string[]) => paths.map((path) => fromConfig(path, home));
   const hidden = each('hide', configured(sandbox.hidden));

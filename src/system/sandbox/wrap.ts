@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { split } from 'shlex';
 import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { type Environment, findProgram } from '../environment/environment.ts';
+import { type Environment, findProgram, homeOf } from '../environment/environment.ts';
 import { markSandboxed } from '../git/worktrees/sandboxed.ts';
+import { expandHome } from '../paths.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { gitSetUp } from './git-rules.ts';
 import { rulesFor } from './rules.ts';
@@ -43,7 +44,7 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
   const network = needs.isAgent ? sandbox.agent_network : sandbox.network;
   const tool = toolFor(sandbox, network);
   const [name = tool, ...flags] = sandbox.wrapper ? split(sandbox.wrapper) : [];
-  const program = findProgram(name.replace(/^~(?=\/)/, env.HOME ?? '~'), env, '/');
+  const program = findProgram(expandHome(name, homeOf(env)), env, '/');
   if (!program) throw new KliqueError(`The sandbox needs ${name}, which was not found.`, INSTALL[tool], 1);
   if (tool === 'srt' && network === 'open') {
     const cure = 'List the hosts in sandbox.network, or name a sandbox.wrapper.';

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { homeOf } from '../../environment/environment.ts';
 import { readPlain } from '../../files.ts';
 import { entriesOf, statsOf } from '../../folders.ts';
+import { expandHome } from '../../paths.ts';
 import type { Git } from '../git.ts';
 import { gitFolderOf } from '../trees/private-index.ts';
 import { leavesSandbox } from '../worktrees/sandboxed.ts';
@@ -41,11 +43,11 @@ export async function readSettings(
   config: readonly Setting[],
   worktrees: readonly string[],
 ): Promise<Scopes> {
-  const hooksPath = config
+  const setting = config
     .findLast(({ name }) => name === 'core.hookspath')
     ?.content?.toString()
-    .replace(/^.*\0/s, '')
-    .replace(/^~(?=\/)/, checkout.env.HOME ?? '~');
+    .replace(/^.*\0/s, '');
+  const hooksPath = setting && expandHome(setting, homeOf(checkout.env));
   const hookFolders = [join(common, 'hooks'), ...(hooksPath && isAbsolute(hooksPath) ? [hooksPath] : [])];
   const scopes: Scopes = new Map([
     // A file that was not included before is no change of its own: the line that includes it is.
