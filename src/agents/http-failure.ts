@@ -17,11 +17,6 @@ export function causeOfStatus(status: number): Failure['cause'] {
   return status >= 500 ? 'api' : CAUSES[status];
 }
 
-/** `resetMs` is kept only for a limit, and only when it is a time. */
-export function failed(why: string, cause?: Failure['cause'], resetMs?: number): Failure {
-  return { kind: 'failed', why, cause, resetMs: (cause === 'limit' && resetMs) || undefined };
-}
-
 /** When a Retry-After header that came at `atMs` lets work go on. It holds seconds or a date, which may be past. */
 export function retryTime(header: string, atMs: number): number | undefined {
   const resetMs = /^[\d.]+$/.test(header) ? atMs + Math.ceil(Number(header) * 1000) : Date.parse(header);

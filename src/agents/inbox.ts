@@ -61,8 +61,20 @@ export function writeReport(status: string, fields: ReportFields): void {
 export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
   if (!report || belongsToAnotherAgent(report)) return;
-  const micros = Math.round(performance.timeOrigin * 1000);
-  writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
+  writeAtomic(eventPath(dirname(report), Math.round(performance.timeOrigin * 1000)), withoutBulk(payload));
+}
+
+/** For a program that files many events. No two get the same time, since the files' names sort them by it. */
+export function eventWriter(inbox: string): (event: object) => void {
+  let micros = 0;
+  return (event) => {
+    micros = Math.max(micros + 1, Date.now() * 1000);
+    writeAtomic(eventPath(inbox, micros), JSON.stringify(event));
+  };
+}
+
+function eventPath(inbox: string, micros: number): string {
+  return join(inbox, `${EVENT_PREFIX}${micros}-${process.pid}.json`);
 }
 
 /** The person, who may report by hand, has no KLIQUE_MARK. */

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { parseJson } from '../text/json.ts';
 import type { Failure } from './adapter.ts';
-import { causeOfStatus, failed, retryTime } from './http-failure.ts';
+import { causeOfStatus, retryTime } from './http-failure.ts';
+import { maybe } from './maybe.ts';
+import { failed } from './turn-states.ts';
 
 // Several CLIs can call one provider, and it refuses them all in the same way.
 
 /** The names that OpenAI and Anthropic give a limit. In the middle of a stream there is no status to go by. */
 const LIMIT_NAME = /usage_limit|rate_limit|insufficient_quota/;
 
-const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 const detailSchema = z.object({
   reason: maybe(z.string()),
   retryDelay: maybe(z.string().regex(/^[\d.]+s$/)),

@@ -1,6 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
-import type { Dialog, Observed, Turn } from './adapter.ts';
+import type { Dialog, Failure, Observed, Turn } from './adapter.ts';
 
 /** How long a screen has to stay the same before what it shows is believed. */
 export const STILL_MS = 2000;
@@ -13,6 +13,11 @@ export const HAS_QUESTION = dialog('has a question for you');
 
 export function dialog(what: string): Dialog {
   return { kind: 'dialog', what };
+}
+
+/** `resetMs` is kept only for a limit, and only when it is a time. */
+export function failed(why: string, cause?: Failure['cause'], resetMs?: number): Failure {
+  return { kind: 'failed', why, cause, resetMs: (cause === 'limit' && resetMs) || undefined };
 }
 
 /** `action` is such as "to use Bash", and `subject` is the command or the file. */

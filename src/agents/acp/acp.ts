@@ -1,8 +1,7 @@
 import { writeAtomic } from '../../system/files.ts';
 import type { Adapter, Turn, Usage } from '../adapter.ts';
-import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
-import { asksPermission, ENDED, WORKING } from '../turn-states.ts';
+import { asksPermission, ENDED, failed, WORKING } from '../turn-states.ts';
 import { usageOf } from '../usage.ts';
 import type { KnownAgent } from './known.ts';
 import { launchBridge } from './launch.ts';

@@ -56,6 +56,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('typed'), text: z.string() }),
 ]);
 export type Event = z.infer<typeof eventSchema> | z.infer<typeof usageEventSchema>;
+/** Files an event for the engine. */
+export type Tell = (event: Event) => void;
 
 export const answerSchema = z.object({ choice: z.string(), text: z.string().nullable() });
 export type Answer = z.infer<typeof answerSchema>;

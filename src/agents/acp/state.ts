@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { homeOf } from '../../system/environment/environment.ts';
-import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import { placesOf } from '../../system/sandbox/path-rules.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { worktreeKey } from '../worktree-key.ts';
+import { conversationsFolder } from '../worktree-names.ts';
 
 // What the known agents may do with their own folders in the sandbox.
 
@@ -50,8 +49,8 @@ export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
   return [{ path, fresh, links, kept: [...kept, 'credentials/', 'oauth/'] }];
 }
 
-/** The agent has a folder of the worktree's own under this name, so it sees no other project's conversations. */
+/** The agent finds the worktree's own conversations under this name. */
 function conversationsIn(name: string, worktree: string) {
-  const own = `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
+  const own = conversationsFolder(worktree);
   return { kept: [own], links: { [name]: own } };
 }

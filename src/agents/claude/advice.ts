@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { statsOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Advice } from '../adapter.ts';
-import { readCliJson } from '../trust.ts';
+import { readCliJson } from '../cli-json.ts';
 
 /** Nothing else is taken from the file, which may hold a key. */
 const configSchema = z.object({

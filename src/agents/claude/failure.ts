@@ -3,9 +3,9 @@ import { readEnds } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
-import { causeOfStatus, failed } from '../http-failure.ts';
+import { causeOfStatus } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
-import { excerpt } from '../turn-states.ts';
+import { excerpt, failed } from '../turn-states.ts';
 
 const TAIL_BYTES = 256 * 1024;
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { homeOf } from '../../system/environment/environment.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { realPathOf } from '../trust.ts';
+import { realPathOf } from '../worktree-names.ts';
 
 const MAX_NAME = 200;
 /** Scripts that a session sources, the keys to other sessions and to editors, and what other projects have left. */

@@ -5,7 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
-import { realPathOf } from '../trust.ts';
+import { realPathOf } from '../worktree-names.ts';
 
 const GUARD_HOOK = '/<session-flags>/config.toml:pre_tool_use:0:0';
 

@@ -1,6 +1,6 @@
 import type { Failure } from '../adapter.ts';
-import { causeOfStatus, failed } from '../http-failure.ts';
-import { excerpt } from '../turn-states.ts';
+import { causeOfStatus } from '../http-failure.ts';
+import { excerpt, failed } from '../turn-states.ts';
 import type { Entry, TurnError } from './rollout.ts';
 
 const PLAN_LIMIT = 'usage_limit_exceeded';

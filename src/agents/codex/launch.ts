@@ -5,11 +5,10 @@ import { readStored } from '../../system/files.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
 import { fitsArgument, leadIn, promptFile, withPlaceholders } from '../prompts.ts';
-import { realPathOf } from '../trust.ts';
+import { conversationsFolder, realPathOf } from '../worktree-names.ts';
 import { codexHome, readConfig } from './config.ts';
 import { hookFlags, POLICY_VARIABLE } from './hooks.ts';
 import { chooseSandbox } from './sandbox.ts';
-import { ownSessions } from './state.ts';
 
 const LAUNCH_FILE = 'codex-launch.json';
 const EXEC = ['exec', 'e'];
@@ -52,7 +51,7 @@ export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const prompt = passPrompt(text, ownPrompt ? null : promptPath, isExec);
   const launch: LaunchRecord = {
     sessions: join(codexHome(env), 'sessions'),
-    ...(request.isSandboxed && { ownSessions: join(codexHome(env), ownSessions(request.worktree)) }),
+    ...(request.isSandboxed && { ownSessions: join(codexHome(env), conversationsFolder(request.worktree)) }),
     worktree: realPathOf(request.worktree),
     resume,
     launchedMs: Date.now(),

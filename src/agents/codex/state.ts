@@ -1,7 +1,6 @@
-import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { worktreeKey } from '../worktree-key.ts';
+import { conversationsFolder } from '../worktree-names.ts';
 import { codexHome } from './config.ts';
 
 /** Codex builds its databases anew from the rollouts. The rest are scripts, links that it runs, locks and other conversations. */
@@ -14,12 +13,8 @@ const FRESH = [
 ];
 
 /** Codex files every project's rollouts by date alone, so in the sandbox a worktree has a folder of its own for them. */
-export function ownSessions(worktree: string): string {
-  return `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
-}
-
 export function stateFolders({ env, worktree }: LaunchRequest): StateFolder[] {
-  const sessions = ownSessions(worktree);
+  const sessions = conversationsFolder(worktree);
   const logins = ['auth.json', '.credentials.json'];
   return [{ path: codexHome(env), kept: [sessions], links: { sessions }, logins, fresh: FRESH }];
 }

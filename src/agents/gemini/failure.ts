@@ -4,11 +4,11 @@ import { readEnds } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
-import { causeOfStatus, failed } from '../http-failure.ts';
+import { causeOfStatus } from '../http-failure.ts';
 import { INBOX } from '../inbox.ts';
 import { matching } from '../json-lines.ts';
 import { failureOfRefusal } from '../refusal.ts';
-import { excerpt } from '../turn-states.ts';
+import { excerpt, failed } from '../turn-states.ts';
 
 // No hook tells of an API error, but telemetry does. That runs to 100 KB a request, so it goes through a pipe, and only
 // these lines of each record are kept.

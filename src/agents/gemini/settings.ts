@@ -5,7 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { type Environment, homeOf } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
-import { realPathOf } from '../trust.ts';
+import { realPathOf } from '../worktree-names.ts';
 
 export const PROJECT_SETTINGS = '.gemini/settings.json';
 

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { writeIfChanged } from '../../system/files.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { realPathOf } from '../trust.ts';
-import { worktreeKey } from '../worktree-key.ts';
+import { realPathOf, worktreeKey } from '../worktree-names.ts';
 import { userFolder } from './settings.ts';
 
 /** `tmp` has each project's conversations and the ripgrep that Gemini CLI downloads, and `history` has git folders. */

@@ -3,10 +3,18 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
-import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { failureOfRefusal } from '../refusal.ts';
-import { asksPermission, ENDED, excerpt, HAS_QUESTION, START_UP_MS, WORKING, whileStarting } from '../turn-states.ts';
+import {
+  asksPermission,
+  ENDED,
+  excerpt,
+  failed,
+  HAS_QUESTION,
+  START_UP_MS,
+  WORKING,
+  whileStarting,
+} from '../turn-states.ts';
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
 import { stateFolders } from './state.ts';

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { type Environment, homeOf } from '../../system/environment/environment.ts';
-import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { worktreeKey } from '../worktree-key.ts';
+import { conversationsFolder } from '../worktree-names.ts';
 
 const BASES = { DATA: '.local/share', STATE: '.local/state', CONFIG: '.config', CACHE: '.cache' };
 /** `snapshot`, `repos` and `worktree` hold git folders, whose config can name a command. */
@@ -11,7 +10,7 @@ const FRESH = [/\.db(-wal|-shm)?$/, 'log/', 'snapshot/', 'repos/', 'worktree/', 
 
 /** The person's database has every project's conversations, permissions and start commands, so a worktree gets its own. */
 export function ownDatabase({ env, worktree }: LaunchRequest): string {
-  return join(folderOf('DATA', env), ownFolder(worktree), 'opencode.db');
+  return join(folderOf('DATA', env), conversationsFolder(worktree), 'opencode.db');
 }
 
 export function stateFolders({ env, worktree }: LaunchRequest): StateFolder[] {
@@ -25,14 +24,15 @@ export function stateFolders({ env, worktree }: LaunchRequest): StateFolder[] {
     folderOf('DATA', env, 'opentui'),
   ];
   return [
-    { path: folderOf('DATA', env), kept: [ownFolder(worktree)], fresh: FRESH, logins: ['auth.json', 'mcp-auth.json'] },
+    {
+      path: folderOf('DATA', env),
+      kept: [conversationsFolder(worktree)],
+      fresh: FRESH,
+      logins: ['auth.json', 'mcp-auth.json'],
+    },
     { path: folderOf('STATE', env), kept: [], fresh: ['locks/', /\.jsonl$/] },
     ...others.map((path) => ({ path, kept: [], fresh: [] })),
   ];
-}
-
-function ownFolder(worktree: string): string {
-  return `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
 }
 
 function folderOf(kind: keyof typeof BASES, env: Environment, name = 'opencode'): string {

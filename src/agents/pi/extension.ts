@@ -1,7 +1,6 @@
-import { dirname, join } from 'node:path';
-import { writeAtomic } from '../../system/files.ts';
+import { dirname } from 'node:path';
 import { LIMIT_HEADERS } from '../http-failure.ts';
-import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
+import { eventWriter, MAX_EVENT_TEXT } from '../inbox.ts';
 import { reviewerMayRun, whyDenied } from '../permissions/command-guard.ts';
 import { REVIEWER } from '../permissions/rules.ts';
 import type { PiEvent } from './events.ts';
@@ -44,12 +43,7 @@ interface Pi {
 export default function klique(pi: Pi): void {
   const { KLIQUE_REPORT: report, KLIQUE_BIN: bin = '', [RULES_VARIABLE]: rules } = process.env;
   if (!report) return;
-  let micros = 0;
-  const writeEvent = (event: PiEvent) => {
-    // The files' names sort the events by time, so no two may have the same time.
-    micros = Math.max(micros + 1, Math.round((performance.timeOrigin + performance.now()) * 1000));
-    writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), JSON.stringify(event));
-  };
+  const writeEvent: (event: PiEvent) => void = eventWriter(dirname(report));
 
   // What is used apart from any message is only in the conversation's entries: summaries, cache warming, subagents.
   let counted = new Set<string>();

@@ -1,8 +1,7 @@
 import type { Adapter, Observed, Turn } from '../adapter.ts';
-import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { leadIn } from '../prompts.ts';
-import { dialog, ENDED, excerpt, HAS_QUESTION, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
+import { dialog, ENDED, excerpt, failed, HAS_QUESTION, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { type PiEvent, piEventSchema, usageEventSchema } from './events.ts';
 import { failureIn } from './failure.ts';

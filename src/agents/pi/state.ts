@@ -3,7 +3,7 @@ import { type Environment, homeOf } from '../../system/environment/environment.t
 import { expandHome } from '../../system/paths.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { realPathOf } from '../trust.ts';
+import { realPathOf } from '../worktree-names.ts';
 
 export function agentFolder(env: Environment): string {
   return expandHome(env.PI_CODING_AGENT_DIR || '~/.pi/agent', homeOf(env));

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import * as z from 'zod';
 import { type Environment, homeOf } from '../../system/environment/environment.ts';
-import { readCliJson, realPathOf } from '../trust.ts';
+import { readCliJson } from '../cli-json.ts';
+import { realPathOf } from '../worktree-names.ts';
 import { agentFolder } from './state.ts';
 
 /** pi asks for trust only in a folder that has one of these. */

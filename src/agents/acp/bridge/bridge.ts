@@ -5,13 +5,11 @@ import { type ClientConnection, client, MessageTooLargeError, RequestError } fro
 import { messageOf } from '../../../errors.ts';
 import { clip } from '../../../text/words.ts';
 import type { Failure } from '../../adapter.ts';
-import { failed } from '../../http-failure.ts';
-import { MAX_EVENT_TEXT } from '../../inbox.ts';
-import { excerpt } from '../../turn-states.ts';
+import { eventWriter, MAX_EVENT_TEXT } from '../../inbox.ts';
+import { excerpt, failed } from '../../turn-states.ts';
 import { knownAgent } from '../known.ts';
-import type { Order } from '../messages.ts';
+import type { Order, Tell } from '../messages.ts';
 import { AgentProcess } from './agent-process.ts';
-import { inboxAt, type Tell } from './inbox.ts';
 import { Meter } from './meter.ts';
 import { withKnownOptions } from './options.ts';
 import { READ_ONLY } from './rules.ts';
@@ -57,7 +55,7 @@ export class Bridge {
     private readonly order: Order,
     argv: readonly string[],
   ) {
-    this.tell = inboxAt(order.inbox);
+    this.tell = eventWriter(order.inbox);
     this.terminal = new Terminal({
       onMessage: (text) => this.queue(text),
       onInterrupt: () => this.interrupt(),

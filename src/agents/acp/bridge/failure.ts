@@ -2,8 +2,9 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { messageOf } from '../../../errors.ts';
 import type { Failure } from '../../adapter.ts';
-import { causeOfStatus, failed } from '../../http-failure.ts';
-import { excerpt } from '../../turn-states.ts';
+import { causeOfStatus } from '../../http-failure.ts';
+import { maybe } from '../../maybe.ts';
+import { excerpt, failed } from '../../turn-states.ts';
 
 const AUTH_REQUIRED = -32000;
 
@@ -17,7 +18,6 @@ const KINDS: Record<string, Failure['cause']> = {
 
 const WHAT = { limit: 'reached a usage limit', api: 'got an API error', login: 'is not logged in' };
 
-const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 const text = maybe(z.string());
 const dataSchema = z.object({ errorKind: text, status: maybe(z.number()), details: text, message: text }).catch({});
 

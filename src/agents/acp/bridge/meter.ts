@@ -1,6 +1,6 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { Tell } from './inbox.ts';
+import type { Tell } from '../messages.ts';
 
 const amount = z.number().nonnegative();
 const part = amount.nullish().transform((count) => count ?? 0);

@@ -5,7 +5,7 @@ import { shellJoin } from '../../../text/shell-quote.ts';
 import { firstLine } from '../../../text/words.ts';
 import { onlyReports, reviewerMayRun, whyDenied } from '../../permissions/command-guard.ts';
 import { REVIEWER } from '../../permissions/rules.ts';
-import { realPathOf } from '../../trust.ts';
+import { realPathOf } from '../../worktree-names.ts';
 import type { Order } from '../messages.ts';
 import type { ToolCall } from './tool-calls.ts';
 

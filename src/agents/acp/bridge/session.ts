@@ -2,7 +2,7 @@ import { type ClientContext, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { duration } from '../../../text/words.ts';
 import type { Failure } from '../../adapter.ts';
-import { failed } from '../../http-failure.ts';
+import { failed } from '../../turn-states.ts';
 import type { Order } from '../messages.ts';
 import { failureOf } from './failure.ts';
 

@@ -8,8 +8,8 @@ import type {
 import { Mutex } from 'async-mutex';
 import * as z from 'zod';
 import type { Failure } from '../../adapter.ts';
-import { causeOfStatus, failed } from '../../http-failure.ts';
-import { excerpt } from '../../turn-states.ts';
+import { causeOfStatus } from '../../http-failure.ts';
+import { excerpt, failed } from '../../turn-states.ts';
 import { knownAgent } from '../known.ts';
 import type { Order } from '../messages.ts';
 import { askPerson, type Places } from './ask.ts';

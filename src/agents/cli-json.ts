@@ -1,13 +1,6 @@
-import { realpathSync } from 'node:fs';
 import type * as z from 'zod';
 import { orElse } from '../errors.ts';
 import { readIfPresent } from '../system/files.ts';
-import { statsOf } from '../system/folders.ts';
-
-/** The agent CLIs know a folder by its path with no links in it. */
-export function realPathOf(path: string): string {
-  return statsOf(path) ? realpathSync(path) : path;
-}
 
 /** A CLI's own JSON file, empty when it is missing. Null when it cannot be read, which is for that CLI to report. */
 export function readCliJson<T>(path: string, schema: z.ZodType<T>): T | null {
