@@ -75,3 +75,7 @@ export function explainFailure<T>(problem: string, act: () => Promise<T>): Promi
 
 /** The problem when a run has no environment and the request brings none. A client may ask the person for one. */
 export const NO_ENVIRONMENT = 'The run no longer has the environment that it was started with.';
+
+export function notRunYet(plan: string): KliqueError {
+  return new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+}

@@ -1,10 +1,8 @@
-import { fileURLToPath } from 'node:url';
 import { KliqueError } from '../errors.ts';
 import { EXIT_DISK_FULL, isOutOfSpace } from '../store/disk-space.ts';
 import { Home } from '../store/home.ts';
-import { writeIfChanged } from '../system/files.ts';
+import { writeKliqueCommand } from '../system/klique-command.ts';
 import { tryLock } from '../system/lock.ts';
-import { shellQuote } from '../text/shell-quote.ts';
 import { removeTempFilesOfHome } from './clean/temp-files.ts';
 import { serve } from './daemon/server.ts';
 import { Engine } from './engine.ts';
@@ -21,7 +19,8 @@ async function main(): Promise<void> {
   home.create();
   // The descriptor stays open, and so the lock held, until this process is gone.
   if ((await tryLock(home.engineLock)) === null) process.exit(0);
-  writeCommand(home);
+  // Agents call klique by this one path, whichever version and Node are installed now.
+  writeKliqueCommand(home.bin);
   const engine = new Engine(home);
   removeTempFilesOfHome(home, Object.values(engine.runs.unfinished), engine.instances.all);
   await engine.start();
@@ -33,13 +32,3 @@ main().catch((error: unknown) => {
   console.error(error.message);
   process.exit(2);
 });
-
-/** Agents call klique by this one path, whichever version and Node are installed now. An upgrade may remove this Node. */
-function writeCommand(home: Home): void {
-  const [node, klique] = [process.execPath, fileURLToPath(new URL('klique.js', import.meta.url))].map(shellQuote);
-  writeIfChanged(
-    home.bin,
-    `#!/bin/sh\nnode=${node}\n[ -x "$node" ] || node=node\nexec "$node" ${klique} "$@"\n`,
-    0o700,
-  );
-}

@@ -22,7 +22,7 @@ import { isSetUp } from '../system/git/filters/guard.ts';
 import { Git } from '../system/git/git.ts';
 import { takePack } from '../system/git/packs.ts';
 import { currentBranch, listRefs } from '../system/git/refs/refs.ts';
-import { isActive, isLive } from '../workflow/queries.ts';
+import { hasWorkUnderWay } from '../workflow/queries.ts';
 
 // A site's checkout stands in for the person's own, as that was when they last started a run.
 
@@ -66,7 +66,7 @@ export async function updateCheckout(
   }
 
   const runs = Object.values(new StateFile(home).state.plans).filter(({ repo }) => repo === git.folder);
-  const inUse = runs.filter((run) => isLive(run) || run.tasks.some(isActive)).flatMap(({ deliveries }) => deliveries);
+  const inUse = runs.filter(hasWorkUnderWay).flatMap(({ deliveries }) => deliveries);
   const behind: string[] = [];
   for (const [name, commit] of Object.entries(branches)) {
     const isFree = !inUse.some((delivery) => delivery.branch === name);

@@ -1,8 +1,8 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { orElse } from '../errors.ts';
-import type { Home } from '../store/home.ts';
+import { type Home, runIdOf } from '../store/home.ts';
 import { archivedRun, StateFile } from '../store/state-file.ts';
 import type { Git } from '../system/git/git.ts';
 import { currentBranch, deleteRef } from '../system/git/refs/refs.ts';
@@ -12,9 +12,7 @@ export async function removeWorktrees(client: Client, repo: string, id: string):
   if (!existsSync(repo)) return null;
   const scope = { repo, is_gone: false, run_days: 0, saved_days: null };
   const { items } = await client.surveyDisk(scope);
-  for (const item of items.filter(
-    ({ kind, name }) => kind === 'worktree' && basename(dirname(name)).endsWith(`-${id}`),
-  )) {
+  for (const item of items.filter(({ kind, name }) => kind === 'worktree' && runIdOf(name) === id)) {
     const { stays } = item.stays ? item : await client.clean(scope, item);
     if (stays) return stays;
   }

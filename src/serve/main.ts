@@ -1,21 +1,21 @@
 import { dirname, join } from 'node:path';
 import { Duplex } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { newServer, openChannel } from '../protocol/channel.ts';
 import { MARK } from '../sites/install.ts';
 import { client } from '../startup/local-client.ts';
 import { HistoryReader } from '../store/history.ts';
 import { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
-import { writeIfChanged } from '../system/files.ts';
-import { shellQuote } from '../text/shell-quote.ts';
+import { writeKliqueCommand } from '../system/klique-command.ts';
 import { addMethods } from './methods.ts';
 
 /** `klique serve`: answers the klique that has sent runs here, over the standard streams, until it goes. */
 export async function serve(): Promise<void> {
   const home = new Home();
   home.create();
-  const launcher = writeLauncher(home);
+  // One path for this site's klique, whichever build is the newest.
+  const launcher = join(dirname(home.folder), 'klique');
+  writeKliqueCommand(launcher, home.folder);
   const server = newServer(() => {});
   const streams = Duplex.from({ readable: process.stdin, writable: process.stdout });
   addMethods(server, openChannel(streams, server), home, launcher);
@@ -39,17 +39,4 @@ export async function resumeInterrupted(): Promise<void> {
     if (run.mode === 'paused' && sinceResumed.includes('environment_lost') && !sinceResumed.includes('pausing'))
       await client.at(run.repo).send({ kind: 'resume', plan });
   }
-}
-
-/** One path for this site's klique, whichever build is the newest. */
-function writeLauncher(home: Home): string {
-  const path = join(dirname(home.folder), 'klique');
-  const [folder, node, klique] = [
-    home.folder,
-    process.execPath,
-    fileURLToPath(new URL('klique.js', import.meta.url)),
-  ].map(shellQuote);
-  const script = `#!/bin/sh\nnode=${node}\n[ -x "$node" ] || node=node\nKLIQUE_HOME=${folder} exec "$node" ${klique} "$@"\n`;
-  writeIfChanged(path, script, 0o700);
-  return path;
 }

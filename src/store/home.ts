@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
 import { homeFolder } from '../system/home-folder.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
@@ -86,4 +86,9 @@ export class Home {
       throw new KliqueError(`${this.sockets} is not yours alone.`, 'Remove it, or use a shorter KLIQUE_HOME.');
     }
   }
+}
+
+/** A run's worktrees lie in a folder that is named for its repository and its id. */
+export function runIdOf(worktree: string): string {
+  return basename(dirname(worktree)).replace(/^.*-/, '');
 }

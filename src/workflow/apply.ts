@@ -1,4 +1,4 @@
-import { KliqueError } from '../errors.ts';
+import { notRunYet } from '../errors.ts';
 import { Change } from './change.ts';
 import { takeGitChanges, unsettledIn } from './consent/changed.ts';
 import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
@@ -32,7 +32,7 @@ export function apply(before: State, event: Event): { state: State; entries: Ent
     if (event.type === 'run_requested' && event.seed)
       draft.plans[event.plan] = newRun(event.seed, event.reading, unsettledIn(before, event.seed.repo));
     const run = draft.plans[event.plan];
-    if (!run) throw new KliqueError(`${event.plan} has not been run yet.`, 'Start it with klique run.');
+    if (!run) throw notRunYet(event.plan);
     requireFitForReview(run, event);
     const change = new Change(draft, run, event.at);
     handle(change, event);

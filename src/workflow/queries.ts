@@ -150,6 +150,11 @@ export function isLive({ mode }: Run): boolean {
   return mode !== 'stopped' && mode !== 'finished';
 }
 
+/** A stopped run may still have a task under way, whose work is in its worktree. */
+export function hasWorkUnderWay(run: Run): boolean {
+  return isLive(run) || run.tasks.some(isActive);
+}
+
 export function isRunningOrQueued({ mode }: { mode: Run['mode'] | null }): boolean {
   return mode === 'running' || mode === 'queued';
 }

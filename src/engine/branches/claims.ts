@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { KliqueError, unlessRefused } from '../../errors.ts';
-import { Home } from '../../store/home.ts';
+import { Home, runIdOf } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -70,9 +70,7 @@ export async function requireFree(
     const cause = `${branch} is checked out in ${foreign}, and klique leaves your checkouts alone.`;
     throw new KliqueError(cause, `Switch that checkout to another branch. ${cure}`);
   }
-  const rival = others.find(
-    (run) => keepsItsBranches(run) && holders.some((path) => dirname(path).endsWith(`-${run.id}`)),
-  );
+  const rival = others.find((run) => keepsItsBranches(run) && holders.some((path) => runIdOf(path) === run.id));
   if (rival)
     throw new KliqueError(
       `The unfinished run of ${rival.name} in ${rival.repo} uses ${branch}.`,

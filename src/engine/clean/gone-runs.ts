@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { planName } from '../../project/plans/name.ts';
+import { runIdOf } from '../../store/home.ts';
 import { folderSize } from '../../system/folder-size.ts';
 import { endProcesses } from '../../system/processes/end.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
 import { SECOND_SUFFIX, Session, sessionName } from '../../system/tmux/session.ts';
 import type { Run } from '../../workflow/state.ts';
 import { taskTag } from '../loop/op.ts';
-import { type Candidate, runIdOf, type Storage, type Sweep } from './sweep.ts';
+import type { Candidate, Storage, Sweep } from './sweep.ts';
 
 /** The runs whose checkout no longer exists. Their worktrees stay, since there is no repository to save the work in. */
 export function goneRuns(storage: Storage, sweep: Sweep): Candidate[] {

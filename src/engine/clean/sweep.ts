@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { CleanItem, Scope } from '../../protocol/clean.ts';
-import type { Home } from '../../store/home.ts';
+import { type Home, runIdOf } from '../../store/home.ts';
 import type { StateFile } from '../../store/state-file.ts';
 import { foldersIn } from '../../system/folders.ts';
 import { Git } from '../../system/git/git.ts';
@@ -90,10 +90,6 @@ export class Sweep {
     const known = [...this.stored.list(), ...this.stored.instances].map(({ repo }) => repo);
     return [...new Set(this.scope.repo ? [this.scope.repo] : known)].filter((repo) => existsSync(join(repo, '.git')));
   }
-}
-
-export function runIdOf(worktree: string): string {
-  return basename(dirname(worktree)).replace(/^.*-/, '');
 }
 
 export function isOlderThan(days: number, timeMs: number): boolean {

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { runIdOf } from '../../store/home.ts';
 import { folderSize } from '../../system/folder-size.ts';
 import { entriesOf, foldersIn } from '../../system/folders.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
@@ -16,7 +17,7 @@ import { WorktreeLease } from '../../worktree/lease.ts';
 import { isOnBranch, readWork, saveUnsaved } from '../../worktree/save.ts';
 import { readSetup } from '../../worktree/setup/record.ts';
 import { lockPathOf } from '../loop/op.ts';
-import { type Candidate, runIdOf, type Sweep, type Verdict } from './sweep.ts';
+import type { Candidate, Sweep, Verdict } from './sweep.ts';
 
 interface Listed {
   path: string;

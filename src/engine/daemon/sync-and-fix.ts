@@ -1,4 +1,4 @@
-import { KliqueError, unlessRefused } from '../../errors.ts';
+import { KliqueError, notRunYet, unlessRefused } from '../../errors.ts';
 import type { Look } from '../../forges/look.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -119,7 +119,7 @@ function onlyOne(run: Run, [first, ...others]: readonly Delivery[], what: string
 
 function requireRun(runs: Runs, plan: string): Run {
   const run = runs.run(plan);
-  if (!run) throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+  if (!run) throw notRunYet(plan);
   return run;
 }
 

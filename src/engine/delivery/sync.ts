@@ -37,7 +37,7 @@ export async function sync(op: Op): Promise<JobResult> {
 
   const mayReplace = theirs && (change ? change.kind !== 'diverged' : !(await isForeign(op, theirs, old)));
   const isClosed = pr?.state === 'closed' && !(await wasClosedWithItsBase(op, pr));
-  const { tip, stacking, conflict } = await moveBranch(op, old, trunk, change, isClosed);
+  const { tip, stacking, conflict } = await takeInAndRestack(op, old, trunk, change, isClosed);
   const target = targetOf(run, stacking.stacked_on, trunk);
   if (target !== targetBefore(op, trunk) && !conflict) tellOfTarget(op, pr, target, tip === theirs && !change);
   await tellOfBase(op);
@@ -56,8 +56,7 @@ export async function sync(op: Op): Promise<JobResult> {
   };
 }
 
-/** Takes in what was done on the remote, and then restacks. */
-async function moveBranch(op: Op, old: string, trunk: Trunk, change: RemoteChange | null, isClosed: boolean) {
+async function takeInAndRestack(op: Op, old: string, trunk: Trunk, change: RemoteChange | null, isClosed: boolean) {
   const { run, delivery } = op;
   const taken = await withRemote(op, old, change);
   const work = await ownWorkOf(op, taken ?? old, trunk);

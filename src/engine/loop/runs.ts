@@ -10,7 +10,7 @@ import type { Environment } from '../../system/environment/environment.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { apply } from '../../workflow/apply.ts';
 import type { Action } from '../../workflow/events.ts';
-import { hasJustStarted, isActive, isLive, isWithdrawn } from '../../workflow/queries.ts';
+import { hasJustStarted, hasWorkUnderWay, isWithdrawn } from '../../workflow/queries.ts';
 import type { Run, State } from '../../workflow/state.ts';
 import { releaseAll } from '../branches/claims.ts';
 import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
@@ -113,7 +113,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: []; started: [pla
   giveUp(plan: string): void {
     const run = this.run(plan);
     if (!run) return;
-    if (isLive(run) || run.tasks.some(isActive)) throw new KliqueError(`${run.name} has work under way.`, '', 1);
+    if (hasWorkUnderWay(run)) throw new KliqueError(`${run.name} has work under way.`, '', 1);
     archive(this.home, run);
     this.stored.drop(plan);
     releaseAll(this.home, run);

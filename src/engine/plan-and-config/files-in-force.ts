@@ -15,7 +15,7 @@ import { isPastStart } from '../../workflow/queries.ts';
 import { REVIEWERS, type Role, type Run } from '../../workflow/state.ts';
 
 const ROLES = ['implementer', ...REVIEWERS] as const;
-const REPO_CONFIG = join('.klique', 'config.json');
+export const REPO_CONFIG = join('.klique', 'config.json');
 /** The repository's files that say how work is checked and reviewed. */
 export const RULE_FILES = [REPO_CONFIG, ...REVIEWERS.map(promptOf)];
 

@@ -10,7 +10,7 @@ import { keepSpent } from '../../store/attempts.ts';
 import { writeEvidence } from '../../store/evidence.ts';
 import { type FarRun, type FarRuns, readFarRuns, saveFarRuns } from '../../store/far-runs.ts';
 import { appendHistory } from '../../store/history.ts';
-import type { Home } from '../../store/home.ts';
+import { type Home, runIdOf } from '../../store/home.ts';
 import { removeOneOffPlan } from '../../store/one-off-plans.ts';
 import { archive, archivedRun, type StateFile } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
@@ -145,7 +145,7 @@ export class Copies {
   /** Whether a worktree is klique's own, of a run here that can no longer go on. */
   private readonly isLeftOver = (worktree: string): boolean =>
     dirname(dirname(worktree)) === realpathSync(this.home.worktrees) &&
-    !this.stored.list().some(({ id }) => dirname(worktree).endsWith(`-${id}`));
+    !this.stored.list().some(({ id }) => runIdOf(worktree) === id);
 
   /** A run that was refused or declined leaves no trace. Any other has been deleted there by hand. */
   private lose(plan: string, record: FarRun, last: Run | undefined): void {

@@ -2,11 +2,10 @@ import { type Finding, ok, orRefusal } from '../../project/doctor/finding.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { transportOfHost } from '../../sites/hosts.ts';
 import { Git } from '../../system/git/git.ts';
+import { REPO_CONFIG } from '../plan-and-config/files-in-force.ts';
 import { readFiles } from './files-to-send.ts';
 import { sendCheckout, sendConfig } from './send-checkout.ts';
 import type { Sites } from './sites.ts';
-
-const REPO_CONFIG = '.klique/config.json';
 
 /** `klique doctor --on`: sets the site up as for a run, with no variable or ignored file, and has its own doctor look. */
 export async function examineHost(sites: Sites, { host, repo, env }: Params<'examineHost'>): Promise<Finding[]> {

@@ -11,7 +11,7 @@ import { filterIgnored, listFiles, literal, uncommittedAmong } from '../../syste
 import type { Git } from '../../system/git/git.ts';
 import { isWithin } from '../../system/paths.ts';
 import { formatSize } from '../../text/bytes.ts';
-import { promptPaths } from '../plan-and-config/files-in-force.ts';
+import { promptPaths, REPO_CONFIG } from '../plan-and-config/files-in-force.ts';
 
 const MAX_BYTES = 20 * 2 ** 20;
 const MAX_LINKS = 2000;
@@ -29,7 +29,7 @@ export async function filesOfPlan(git: Git, file: PlanFile): Promise<{ paths: st
     ...file.watched.filter((path) => !statsOf(path)?.isDirectory()),
     tasksJsonPath(file.path),
     join(repo, trackingPath(topicOfPlan(file))),
-    join(repo, '.klique', 'config.json'),
+    join(repo, REPO_CONFIG),
     join(repo, '.worktreeinclude'),
     ...promptPaths(repo),
   ]);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { KliqueError, NO_ENVIRONMENT } from '../../errors.ts';
+import { KliqueError, NO_ENVIRONMENT, notRunYet } from '../../errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { SITE_METHODS, type SiteParams } from '../../sites/methods.ts';
 import type { FarRun, PrivateThings } from '../../store/far-runs.ts';
@@ -64,5 +64,5 @@ function agreesTo(offered: PrivateThings, run: Run | undefined, command: Command
 function requireRecord({ copies }: Sites, plan: string): FarRun {
   const record = copies.records.runs[plan];
   if (record) return record;
-  throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+  throw notRunYet(plan);
 }

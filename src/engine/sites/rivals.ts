@@ -1,7 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import { planName, shareSections, sourceOf } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { isActive, isLive } from '../../workflow/queries.ts';
+import { hasWorkUnderWay, isActive, isLive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Runs } from '../loop/runs.ts';
 import type { Copies } from './copies.ts';
@@ -17,7 +17,7 @@ export function requireNoRival({ copies, runs }: Places, plan: string): void {
   for (const other of otherPlaces(copies, plan)) {
     const record = copies.records.runs[other];
     const run = record ? copies.run(other) : runs.run(other);
-    if (run && !isAtRest(run)) throw inTheWay(other, run);
+    if (run && hasWorkUnderWay(run)) throw inTheWay(other, run);
     // A request may have got through before the line broke.
     if (record?.is_moving)
       throw new KliqueError(
@@ -32,7 +32,7 @@ export function replaceEarlierRuns({ copies, runs }: Places, plan: string): void
   for (const other of otherPlaces(copies, plan)) {
     const record = copies.records.runs[other];
     const run = record ? copies.run(other) : runs.run(other);
-    if (!run || !isAtRest(run)) continue;
+    if (!run || hasWorkUnderWay(run)) continue;
     if (!record) runs.giveUp(other);
     else {
       record.is_replaced = true;
@@ -46,10 +46,6 @@ function otherPlaces({ records }: Copies, plan: string): string[] {
   return [source, ...Object.keys(records.runs)].filter(
     (other) => other !== plan && sourceOf(other) === source && shareSections(plan, other),
   );
-}
-
-function isAtRest(run: Run): boolean {
-  return !isLive(run) && !run.tasks.some(isActive);
 }
 
 function inTheWay(plan: string, run: Run): KliqueError {

@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, notRunYet } from '../../errors.ts';
 import { type SiteConnection, Unreachable } from '../../sites/connection.ts';
 import type { SiteParams } from '../../sites/methods.ts';
 import type { SiteLink } from './link.ts';
@@ -13,7 +13,7 @@ export async function steer(
   request: Omit<SiteParams<'steer'>, 'repo'>,
 ): Promise<number | null> {
   const record = copies.records.runs[plan];
-  if (!record) throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+  if (!record) throw notRunYet(plan);
   // If the line breaks before the answer, only the site can tell what became of the command.
   record.is_moving = true;
   copies.save();
