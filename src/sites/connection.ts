@@ -3,7 +3,7 @@ import { on } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Duplex } from 'node:stream';
 import * as z from 'zod';
-import { type Failure, hasCode, KliqueError, messageOf, unlessRefused } from '../errors.ts';
+import { hasCode, KliqueError, messageOf, unlessRefused } from '../errors.ts';
 import { type Channel, newServer, openChannel, refusalIn } from '../protocol/channel.ts';
 import type { Environment } from '../system/environment/environment.ts';
 import { oneLine } from '../text/printable.ts';
@@ -11,7 +11,7 @@ import { clip } from '../text/words.ts';
 import { MARK, packedBuild, serveCommand } from './install.ts';
 import { SITE_METHODS, type SiteMethod, type SiteParams, type SiteReply } from './methods.ts';
 import { Streams } from './streams.ts';
-import type { Transport } from './transport.ts';
+import type { Obstacle, Transport } from './transport.ts';
 
 const GREETING_MS = 120_000;
 const LAST_WORDS_MS = 500;
@@ -21,7 +21,7 @@ const MAX_ERROR_LENGTH = 2000;
 export class Unreachable extends KliqueError {
   constructor(
     host: string,
-    readonly reason: Failure & { isLasting?: boolean },
+    readonly reason: Obstacle,
   ) {
     super(`${host} cannot be reached: ${reason.problem}`, reason.cure, 1);
   }
@@ -32,7 +32,7 @@ export class SiteConnection {
   readonly streams = new Streams();
   readonly closed: Promise<Unreachable>;
   private channel: Channel | undefined;
-  private reason: Unreachable['reason'] | undefined;
+  private reason: Obstacle | undefined;
 
   private constructor(
     private readonly host: string,
@@ -114,7 +114,7 @@ export class SiteConnection {
   }
 }
 
-function lacking(said: string): Unreachable['reason'] {
+function lacking(said: string): Obstacle {
   return {
     problem: `It ${said}, as far as its login shell's PATH shows.`,
     cure: 'Install that there. If it is installed, put its folder on that PATH, or for ssh in the host\'s "path".',

@@ -51,7 +51,7 @@ const runNews = otherWork.extend({
 });
 export type RunNews = z.infer<typeof runNews>;
 
-/** The facade's methods that need a run's own worktrees, panes or logs. `read` takes a stream's next part. */
+/** The facade's methods that need a run's own worktrees, panes or logs. */
 export const VIEWS = [
   ...(['details', 'diff', 'change', 'tree', 'patch', 'commits'] as const),
   ...(['screen', 'liveCheck', 'pane', 'pressKey', 'prepareAttach'] as const),

@@ -21,6 +21,11 @@ export interface Ending {
   stderr: string;
 }
 
+/** What is in the way to a site. One that is lasting is not worth waiting for, and is tried again only when asked. */
+export interface Obstacle extends Failure {
+  isLasting?: boolean;
+}
+
 /** The way to one site. Nothing in it may prompt, unless it is given a terminal. */
 export interface Transport {
   /** One site serves all of a host's runs, or each run gets its own, or each independent PR section does. */
@@ -36,8 +41,8 @@ export interface Transport {
   start(tell?: (text: string) => void): Promise<void>;
   /** The command line to start here, which runs `command` there with this one's standard streams. */
   argv(command: readonly string[], hasTerminal: boolean): Promise<string[]>;
-  /** Why such a command line did not get through. After a lasting failure, klique tries again only when asked to. */
-  explain(ending: Ending): Promise<Failure & { isLasting?: boolean }>;
+  /** Why such a command line did not get through. */
+  explain(ending: Ending): Promise<Obstacle>;
   /** What `doctor --on` can tell from here. */
   examine(): Promise<Finding[]>;
   /** Takes away what `start` made. It is safe to do twice. */

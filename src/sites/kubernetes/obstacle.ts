@@ -1,17 +1,15 @@
-import type { Failure } from '../../errors.ts';
 import type { KubernetesHost } from '../../project/config/hosts/kubernetes.ts';
 import { oneLine } from '../../text/printable.ts';
+import type { Obstacle } from '../transport.ts';
 import type { Kubectl } from './kubectl.ts';
 import { containerOf, type Job, type Pod, readEvents, type SiteObjects } from './objects.ts';
-
-/** What keeps a pod from running. One that `lasts` is not worth waiting for. */
-export type Obstacle = Failure & { lasts: boolean };
 
 /** The cluster's reasons for a claim that it will not bind until someone acts. */
 const UNBINDABLE = /storageclass\S* "[^"]*" not found|no storage class is set/;
 const STORAGE_CURE =
   'Set "storage_class" to one that kubectl get storageclasses lists, and "storage" to a size that it has.';
 
+/** What keeps the pod from running. */
 export async function findObstacle(
   kubectl: Kubectl,
   settings: KubernetesHost,
@@ -75,5 +73,5 @@ function failureOf(kubectl: Kubectl, { image, secret }: KubernetesHost, pod: Pod
   return passing(problem, `See why: ${kubectl.shown('describe', 'pod', pod.metadata.name)}`);
 }
 
-const lasting = (problem: string, cure: string): Obstacle => ({ problem: oneLine(problem), cure, lasts: true });
-const passing = (problem: string, cure: string): Obstacle => ({ problem: oneLine(problem), cure, lasts: false });
+const lasting = (problem: string, cure: string): Obstacle => ({ problem: oneLine(problem), cure, isLasting: true });
+const passing = (problem: string, cure: string): Obstacle => ({ problem: oneLine(problem), cure, isLasting: false });

@@ -19,7 +19,7 @@ const objectSchema = z.record(z.string(), z.unknown());
 
 /** Brings the copy of a login file up to date for a launch, and gives its path. Null when there is no such login. */
 export function copyLogin(path: string): string | null {
-  const { copy, base } = placesOf(path);
+  const { copy, base } = copiesOf(path);
   if (!parseWithSchema(readIfPresent(path), objectSchema)) {
     for (const stale of [dirname(copy), base]) rmSync(stale, { recursive: true, force: true });
     return null;
@@ -35,16 +35,16 @@ export function copyLogin(path: string): string | null {
 
 /** Carries tokens that were renewed in a sandbox to the person's file, and any change of that file to the copy. */
 export function syncLogin(path: string): void {
-  const places = placesOf(path);
-  const [own, base] = [path, places.base].map((file) => parseWithSchema(readIfPresent(file), objectSchema));
-  const copy = readCopy(places.copy);
+  const copies = copiesOf(path);
+  const [own, base] = [path, copies.base].map((file) => parseWithSchema(readIfPresent(file), objectSchema));
+  const copy = readCopy(copies.copy);
   // A file that is being written is left for the next time.
   if (!own || !base || !copy) return;
   const merged = withRenewed(own, base, copy);
   const text = JSON.stringify(merged, null, 2);
   if (!isDeepStrictEqual(merged, own)) writeDurably(realpathSync.native(path), text);
   if (!isDeepStrictEqual(merged, copy)) writeCopy(path, text);
-  else if (!isDeepStrictEqual(merged, base)) writeAtomic(places.base, text);
+  else if (!isDeepStrictEqual(merged, base)) writeAtomic(copies.base, text);
 }
 
 /** `base` is what both files last held. Where both have changed, the person's counts. */
@@ -56,7 +56,7 @@ function withRenewed(own: unknown, base: unknown, copy: unknown, field = ''): un
   );
 }
 
-function placesOf(path: string): { copy: string; base: string } {
+function copiesOf(path: string): { copy: string; base: string } {
   const folder = join(dirname(path), OWN_FOLDER, basename(path, '.json'));
   return { copy: join(folder, basename(path)), base: `${folder}.base` };
 }
@@ -75,7 +75,7 @@ function readCopy(path: string): Record<string, unknown> | null {
 
 /** The new file is made where no agent can have left a link under its name. */
 function writeCopy(path: string, text: string): void {
-  const { copy, base } = placesOf(path);
+  const { copy, base } = copiesOf(path);
   writeAtomic(`${base}.next`, text);
   renameSync(`${base}.next`, copy);
   writeAtomic(base, text);
