@@ -5,7 +5,7 @@ import { describeObstacle, listed, reviewersNamed } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Round } from '../workflow/state.ts';
 import type { BriefInput } from './input.ts';
-import { code, excerpt, fileList, firstWithin, quote, section } from './markdown.ts';
+import { code, excerpt, fileList, firstWithin, outputOf, quote, section } from './markdown.ts';
 
 /** So many failed checks of one round are given with their output. */
 export const MAX_OUTPUTS = 2;
@@ -40,11 +40,8 @@ function roundText({ number, why, summary }: Round, input: BriefInput): string {
   );
 }
 
-function cause(why: Feedback, { outputs, step, task }: BriefInput): string {
-  const output = (log: string) => {
-    const found = outputs.get(log);
-    return found && excerpt(found, 'text');
-  };
+function cause(why: Feedback, input: BriefInput): string {
+  const { step, task } = input;
   const some = <T>(heading: string, items: readonly T[], line: (item: T) => string) => {
     const lines = firstWithin(items, CAUSES_BUDGET, line);
     return listed(heading, lines.length < items.length ? [...lines, `${items.length - lines.length} more`] : lines);
@@ -52,13 +49,13 @@ function cause(why: Feedback, { outputs, step, task }: BriefInput): string {
   return match(why, {
     checks: ({ failed }) =>
       paragraphs(
-        ...failed.flatMap(({ command, ending, log }) => [`${code(command)} failed (${ending}).`, output(log)]),
+        ...failed.flatMap(({ command, ending, log }) => [`${code(command)} failed (${ending}).`, outputOf(input, log)]),
       ),
     obstacles: ({ problems }) =>
       some('klique could not check the change, and said', problems, (one) => clip(describeObstacle(one), 400)),
     alerts: ({ alerts }) =>
       some('klique sent these alerts back', alerts, (one) => describeAlert({ ...one, reason: null })),
-    hook: ({ log }) => paragraphs("The repository's commit hook refused the commit.", output(log)),
+    hook: ({ log }) => paragraphs("The repository's commit hook refused the commit.", outputOf(input, log)),
     review: ({ by, second, issues }) => {
       const open = task.work.reviews.find((review) => review.by === step.role)?.issues;
       return by === step.role && open?.join() === issues.join()

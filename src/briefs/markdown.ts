@@ -2,7 +2,7 @@ import { oneLine, printable } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { clip, paragraphs } from '../text/words.ts';
 import { listed } from '../wording/terms.ts';
-import type { Excerpt } from './input.ts';
+import type { BriefInput, Excerpt } from './input.ts';
 
 export function section(heading: string, ...parts: (string | false | null | undefined)[]): string {
   const body = paragraphs(...parts);
@@ -50,6 +50,12 @@ export function excerpt({ text, path, isWhole, missing = [] }: Excerpt, language
       missing,
     ),
   );
+}
+
+/** What a failed check or hook printed, by the path of its log. */
+export function outputOf({ outputs }: BriefInput, log: string): string | undefined {
+  const found = outputs.get(log);
+  return found && excerpt(found, 'text');
 }
 
 /** Tells an agent how to report: by one of the commands in `ways`, or else by writing `json` to a file. */

@@ -246,7 +246,7 @@ function answersSection({ answers = [] }: PlannerInput): string {
       answer && quote(answer),
     ),
   );
-  return rounds.length > 0 ? section('Your questions, and the answers', ...rounds) : '';
+  return section('Your questions, and the answers', ...rounds);
 }
 
 function sourceText({ source, idea }: PlannerInput): string {

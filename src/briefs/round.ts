@@ -6,7 +6,7 @@ import type { Feedback, Restart } from '../workflow/state.ts';
 import { alertsToUndo } from './alerts.ts';
 import { fixRounds } from './history.ts';
 import type { BriefInput } from './input.ts';
-import { code, excerpt, quote, section } from './markdown.ts';
+import { code, excerpt, outputOf, quote, section } from './markdown.ts';
 
 /** What makes this attempt differ from a first one. It is empty for a first one. */
 export function roundSection(input: BriefInput): string {
@@ -44,17 +44,14 @@ function restartText(restart: Restart, { step, task }: BriefInput): string {
   });
 }
 
-function feedbackText(feedback: Feedback, { outputs, run, task }: BriefInput): string {
-  const output = (log: string) => {
-    const found = outputs.get(log);
-    return found && excerpt(found, 'text');
-  };
+function feedbackText(feedback: Feedback, input: BriefInput): string {
+  const { run, task } = input;
   return match(feedback, {
     checks: ({ failed }) =>
       paragraphs(
         ...failed.flatMap(({ command, ending, log }) => [
           `The check ${code(command)} failed (${ending}):`,
-          output(log),
+          outputOf(input, log),
         ]),
         'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
       ),
@@ -64,7 +61,7 @@ function feedbackText(feedback: Feedback, { outputs, run, task }: BriefInput): s
     hook: ({ log }) =>
       paragraphs(
         "The repository's commit hook refused the commit:",
-        output(log),
+        outputOf(input, log),
         'Fix what it objects to, and leave the hook alone.',
       ),
     review: ({ issues, notes, ...who }) =>

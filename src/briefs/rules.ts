@@ -1,5 +1,6 @@
 import { bullets, someOf } from '../text/words.ts';
 import { termsInForce } from '../workflow/state/sandbox.ts';
+import { isReadOnly } from '../workflow/task/roles.ts';
 import type { BriefInput } from './input.ts';
 import { code, section } from './markdown.ts';
 import { sandboxRule } from './sandbox.ts';
@@ -14,7 +15,7 @@ export function rulesSection(input: BriefInput): string {
   const rules = [
     folderRule(input),
     ...(step.role === 'implementer' ? implementers(input) : reviewers(input)),
-    sandbox && sandboxRule(sandbox, !['implementer', 'verifier'].includes(step.role)),
+    sandbox && sandboxRule(sandbox, isReadOnly(step.role)),
   ];
   return section('Rules', bullets(rules.flatMap((rule) => rule || [])));
 }

@@ -17,6 +17,11 @@ export const STAGE_OF_ROLE = {
   'final-reviewer': 'quality_review',
 } as const;
 
+/** A verifier's instruction may need to write, as to build or to run tests. */
+export function isReadOnly(role: Role): boolean {
+  return role !== 'implementer' && role !== 'verifier';
+}
+
 /** A task's reviewers, in their order. */
 export function reviewersOf({ settings }: Pick<Run, 'settings'>, { reviews }: Pick<Task, 'reviews'>): Reviewer[] {
   const kinds = new Set(reviews ?? settings.reviews);

@@ -7,7 +7,7 @@ import { ROLE_NAMES } from '../../../wording/terms.ts';
 import type { Result } from '../../../workflow/events.ts';
 import { nameOf } from '../../../workflow/queries.ts';
 import type { AgentStep } from '../../../workflow/state.ts';
-import { agentOf } from '../../../workflow/task/roles.ts';
+import { agentOf, isReadOnly } from '../../../workflow/task/roles.ts';
 import { expectOwnCommits } from '../../../worktree/own-commits.ts';
 import { type AgentOp, baseOfTask, beginWatch, type TaskOp } from '../../loop/op.ts';
 import { openWorkspace } from '../open-workspace.ts';
@@ -66,7 +66,7 @@ async function describeStart(op: TaskOp, step: AgentStep, attempt: Attempt): Pro
     // A person who has come to talk speaks first.
     brief: step.restart?.kind === 'visit' ? { ...brief, followUp: null } : brief,
     resume: step.session,
-    readOnly: step.role !== 'implementer' && step.role !== 'verifier',
+    readOnly: isReadOnly(step.role),
     readable: [home.run(run.id)],
     variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id },
   };
