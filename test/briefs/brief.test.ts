@@ -55,6 +55,12 @@ test.each([
   expect(briefOf(driver, ({ work }) => Object.assign(work.checks[0], { tests })).whole).toContain(expected);
 });
 
+test('a reviewer is asked for the file and line of a note as of an issue, so that each can stand in the diff', () => {
+  const { whole } = briefOf(started().report('complete').check());
+  expect(whole).toContain("needs-changes --issue 'file:line: ");
+  expect(whole).toContain("`--note '...'`, with its file:line");
+});
+
 test("a template with no place for them still gets the alerts on top, and the notes and the person's words", () => {
   const driver = say(started(), 'complete', { notes: ['A Map'] }).check();
   driver.send({ type: 'note_added', text: 'Use tabs' });

@@ -14,7 +14,7 @@ import { describeOverride } from '../../src/wording/terms.ts';
 import { apply } from '../../src/workflow/apply.ts';
 import { isWithdrawn } from '../../src/workflow/queries.ts';
 import { REVIEWERS } from '../../src/workflow/state.ts';
-import { Driver } from '../workflow/driver.ts';
+import { Driver, UNATTENDED } from '../workflow/driver.ts';
 
 // Each fixture holds the files of a real run of format 1, and the summary that the last klique of that format made of
 // them. Its name is that of its open question. They are never edited, so today's summary may have more keys.
@@ -94,6 +94,17 @@ test("a hook's refusal of an overridden commit gets the data that it would have 
   const stored = structuredClone(run.run);
   stored.tasks[0].work.question = { id, kind, text, choices };
   expect(typeQuestions(stored)).toEqual(run.run);
+});
+
+test("a question about a pull request's feedback gets its data, with no doubt, and keeps its id", () => {
+  const run = new Driver([{ title: 'Parser' }], UNATTENDED).build().commit();
+  run.send({ type: 'fix_requested', delivery: run.run.deliveries[0].id, text: 'Too slow.', from: 'forge' });
+  const { id, kind, text, choices } = run.question;
+  const stored = structuredClone(run.run);
+  stored.deliveries[0].feedback.question = { id, kind, text, choices };
+  const { question } = typeQuestions(stored).deliveries[0].feedback;
+  expect(question).toMatchObject({ id, kind: 'fix', feedback: 'Too slow.', doubt: null });
+  expect(question).toEqual(run.run.deliveries[0].feedback.question);
 });
 
 test('an engine that dies between the history and its first save leaves format 1 whole', () => {
