@@ -245,9 +245,11 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
       ['a wrapper confines nothing', { wrapper: 'env' }, null, /env let a command use files that it should not/],
       ['a wrapper runs nothing', { wrapper: 'sh -c :' }, null, /did not run a command/],
       ['a wrapper is missing', { wrapper: '~/nowhere' }, null, /needs ~\/nowhere.*\n.*sandbox.wrapper/],
+      ['a wrapper has no interpreter', { wrapper: 'broken' }, null, /broken could not be started.*first line/],
     ])('%s', async (_, terms, bwrap, message) => {
       const box = confined({ terms });
       if (bwrap) box.program('bwrap', bwrap);
+      box.write('../bin/broken', '#!/nowhere/sh\n');
       for (const command of [
         ['run', '--yes'],
         ['new', 'one'],

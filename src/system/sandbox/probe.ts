@@ -57,9 +57,11 @@ async function findProblem(sandbox: Sandbox, repo: string, env: Environment, isA
     const terms = { ...sandbox, hidden: [...sandbox.hidden, hidden] };
     const outer = wrap(terms, command, { isAgent, read: [readOnly] }, { repo, env, folder: join(root, 'sandbox') });
     const [program = '', ...args] = outer.argv;
-    const ended = await exec(program, args, { ...outer, abort: AbortSignal.timeout(LIMIT_MS) }).catch(() => null);
+    const abort = AbortSignal.timeout(LIMIT_MS);
+    const ended = await exec(program, args, { ...outer, abort }).catch(() => null);
     const found = readIfPresent(join(cwd, 'found'))?.split('\n') ?? [];
-    if (!ended) return `did not end within ${LIMIT_MS / 1000} s.`;
+    if (!ended && abort.aborted) return `did not end within ${LIMIT_MS / 1000} s.`;
+    if (!ended) return 'could not be started. If it is a script, see that the program in its first line exists.';
     if (ended.code !== 0)
       return `failed with exit status ${ended.code}.\n${indent(lastLines(ended.stderr.trim(), 5))}`.trimEnd();
     if (!found.includes('end')) return 'did not run a command in its folder.';
