@@ -22,6 +22,7 @@ const KINDS: Record<string, string> = {
   '1password': 'a 1Password token',
 };
 
+// These types come from @secretlint/types, which the preset imports and does not list as a dependency.
 type Rule = (typeof Preset.rules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
 
