@@ -1,5 +1,5 @@
 /** 1: it failed. 2: bad usage, config or plan. */
-export type FailureCode = 1 | 2;
+type FailureCode = 1 | 2;
 
 /** What went wrong, and what the person can do about it. `cure` may be empty. */
 export interface Failure {

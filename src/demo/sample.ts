@@ -70,7 +70,7 @@ export function top(text, n) {
 }
 `;
 
-export interface Round {
+interface Round {
   summary: string;
   files: Record<string, string>;
 }

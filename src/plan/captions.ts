@@ -29,7 +29,7 @@ const BACKGROUND = new RegExp(
 const FEATURE =
   /\b(?:verif|test|check|review|validat|confirm)(?:(?<=check)-?(?:in|out)\b|\w* (?:\w+ (?:guide|doc)|(?:runner|harness|script|queue|screen|page|button|form|endpoint|api|email|service|table)s?\b))/i;
 
-export type Role = 'work' | 'background';
+type Role = 'work' | 'background';
 
 /** The role that the section's own heading gives it, if any. */
 export function ownRoleOf({ name }: Section): Role | null {

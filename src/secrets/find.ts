@@ -4,7 +4,7 @@ import { type Match, secretlintMatches } from './secretlint.ts';
 // Finds the credentials in a text. Each pattern is bounded or cannot overlap itself, so the time is linear.
 
 /** A credential and its place. For a private key, `value` is one line that tells it from other keys. */
-export interface Found extends Match {
+interface Found extends Match {
   end: number;
 }
 

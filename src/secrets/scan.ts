@@ -11,7 +11,7 @@ export interface Known {
   value: string;
 }
 
-export interface Sighting extends Known {
+interface Sighting extends Known {
   line: number;
 }
 

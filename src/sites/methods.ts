@@ -7,7 +7,7 @@ import { evidenceSchema, runSchema } from '../workflow/state.ts';
 
 const nothing = z.object({});
 /** Nothing that a site says reaches git or a path here unless it has one of these forms. */
-export const commitId = text.regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/);
+const commitId = text.regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/);
 const runId = text.regex(/^[0-9a-f]{8}$/);
 const taskKey = text.regex(/^[tx]\d{1,9}$/);
 
@@ -52,13 +52,13 @@ const runNews = otherWork.extend({
 export type RunNews = z.infer<typeof runNews>;
 
 /** The facade's methods that need a run's own worktrees, panes or logs. */
-export const VIEWS = [
+const VIEWS = [
   ...(['details', 'diff', 'change', 'tree', 'patch', 'commits'] as const),
   ...(['screen', 'liveCheck', 'pane', 'pressKey', 'prepareAttach'] as const),
 ];
 
 /** The engine's methods that steer a run. */
-export const COMMANDS = [
+const COMMANDS = [
   ...(['run', 'sync', 'fix', 'watch', 'answer', 'move', 'visit'] as const),
   ...(['addNote', 'removeNote', 'pause', 'resume', 'stop', 'giveUp', 'restoreEnvironment'] as const),
 ];

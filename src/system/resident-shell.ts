@@ -9,7 +9,7 @@ import { type ExecResult, missingProgram } from './exec.ts';
 /** Input travels inside the command, and bash reads its commands a byte at a time. */
 export const MAX_INPUT_LENGTH = 4096;
 
-export interface ResidentOptions {
+interface ResidentOptions {
   /** On top of the shell's own. */
   variables?: Environment;
   /** At most `MAX_INPUT_LENGTH` characters. */

@@ -13,7 +13,7 @@ import { recordOf } from './commit-record.ts';
 
 // A branch alone is enough to resume a delivery, also in another clone. This finds what git holds of one.
 
-export interface Search {
+interface Search {
   /** The plan's name. */
   name: string;
   base: string;

@@ -13,7 +13,7 @@ import { localTrunk, pushedTip, type Trunk } from './remote.ts';
 import { foreignCommits, isForeign, readRemoteChange } from './remote-change.ts';
 import { isGuarded, resultIfSecrets } from './secret-guard.ts';
 
-export interface ReadyPush {
+interface ReadyPush {
   kind: 'ready';
   /** Null when the remote has the commit already. */
   push: (() => Promise<void>) | null;

@@ -17,7 +17,7 @@ import { liveParents, stackBase, tipOf } from './stack.ts';
 
 // Whether a branch has to go on another base, and the commits that it then has. No branch moves here.
 
-export interface Move {
+interface Move {
   base: Run['base'];
   stacked_on: string[];
   /** False when its commits can stay as they are. */

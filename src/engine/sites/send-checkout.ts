@@ -24,7 +24,7 @@ export async function sendConfig(connection: SiteConnection, home: Home): Promis
   await connection.request('putConfig', { json: JSON.stringify({ ...config, desktop_notifications: false }, null, 2) });
 }
 
-export interface CheckoutRequest {
+interface CheckoutRequest {
   /** `--base`, as it was typed. */
   base: string | undefined;
   /** The commit of each local branch that may hold earlier work on the plan. */

@@ -51,7 +51,7 @@ export const FirstPages = z.object({
   reviewThreads: THREADS.schema,
 });
 
-export interface GitHubDiscussion extends Discussion {
+interface GitHubDiscussion extends Discussion {
   /** `replyTo` is the number by which the REST API knows a thread's first comment. */
   threads: (Thread & { replyTo: string | null })[];
 }

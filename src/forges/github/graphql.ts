@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { type GitHubClient, MAX_PAGES } from './client.ts';
 
-export interface Page<T> {
+interface Page<T> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
   /** A node that the login may not read is null. */
   nodes: (T | null)[];

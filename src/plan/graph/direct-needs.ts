@@ -1,6 +1,6 @@
 import type { Link, TaskNeeds } from './needs.ts';
 
-export type DirectNeed = Link | { index: number; kind: 'order'; via: null };
+type DirectNeed = Link | { index: number; kind: 'order'; via: null };
 
 /** Every task of a wave needs all of the wave before, so a list for each would grow with the square of their size. */
 const MAX_SHARED = 50;

@@ -4,7 +4,7 @@ import type { Group, Task } from '../model.ts';
 import * as words from '../vocabulary.ts';
 
 export type TaskHeading = Pick<Task, 'id' | 'title' | 'done'>;
-export type GroupHeading = Pick<Group, 'kind' | 'id' | 'title'>;
+type GroupHeading = Pick<Group, 'kind' | 'id' | 'title'>;
 
 export const ID = '[A-Za-z0-9]{1,12}(?:[.+–-][A-Za-z0-9]{1,12}){0,5}';
 /** An id that needs no word before it, such as `T001` or `TASK-12`. */

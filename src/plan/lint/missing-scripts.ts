@@ -16,7 +16,7 @@ interface Runner {
 }
 
 /** With no runner, the name is the script's path. `folder` is where the command has gone to. */
-export interface Script {
+interface Script {
   runner: Runner | null;
   name: string;
   folder: string;

@@ -10,7 +10,7 @@ import { planName } from './name.ts';
 
 export type FileFinding = Finding & { file: string };
 
-export interface CheckContext {
+interface CheckContext {
   /** The checkout in which the plan's files and scripts are looked for. */
   repo: string;
   verify: readonly string[];

@@ -32,7 +32,7 @@ const event = z.object({ type: text, reason: text, message: text });
 
 export type Job = z.infer<typeof job>;
 export type Pod = z.infer<typeof pod>;
-export type ClusterEvent = z.infer<typeof event>;
+type ClusterEvent = z.infer<typeof event>;
 
 /** What the cluster has of one site. `pod` is the Job's newest. */
 export interface SiteObjects {

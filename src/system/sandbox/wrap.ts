@@ -21,7 +21,7 @@ const INSTALL = {
   wrapper: 'Correct sandbox.wrapper in your config.',
 };
 
-export interface Place {
+interface Place {
   /** The person's checkout. */
   repo: string;
   /** The person's environment, as it was given. */

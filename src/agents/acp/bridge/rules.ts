@@ -9,7 +9,7 @@ import { realPathOf } from '../../worktree-names.ts';
 import type { Order } from '../messages.ts';
 import type { ToolCall } from './tool-calls.ts';
 
-export type Verdict = { kind: 'allow' | 'ask' } | { kind: 'refuse'; reason: string };
+type Verdict = { kind: 'allow' | 'ask' } | { kind: 'refuse'; reason: string };
 
 export const READ_ONLY = `A reviewer changes nothing. It may read files, and run only its report and ${REVIEWER.inWords}, with no redirection or expansion.`;
 
