@@ -1,5 +1,5 @@
 /** 1: it failed. 2: bad usage, config or plan. */
-export type FailureCode = 1 | 2;
+type FailureCode = 1 | 2;
 
 /** What went wrong, and what the person can do about it. `cure` may be empty. */
 export interface Failure {
@@ -75,3 +75,7 @@ export function explainFailure<T>(problem: string, act: () => Promise<T>): Promi
 
 /** The problem when a run has no environment and the request brings none. A client may ask the person for one. */
 export const NO_ENVIRONMENT = 'The run no longer has the environment that it was started with.';
+
+export function notRunYet(plan: string): KliqueError {
+  return new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+}

@@ -61,8 +61,20 @@ export function writeReport(status: string, fields: ReportFields): void {
 export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
   if (!report || belongsToAnotherAgent(report)) return;
-  const micros = Math.round(performance.timeOrigin * 1000);
-  writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
+  writeAtomic(eventPath(dirname(report), Math.round(performance.timeOrigin * 1000)), withoutBulk(payload));
+}
+
+/** For a program that files many events. No two get the same time, since the files' names sort them by it. */
+export function eventWriter(inbox: string): (event: object) => void {
+  let micros = 0;
+  return (event) => {
+    micros = Math.max(micros + 1, Date.now() * 1000);
+    writeAtomic(eventPath(inbox, micros), JSON.stringify(event));
+  };
+}
+
+function eventPath(inbox: string, micros: number): string {
+  return join(inbox, `${EVENT_PREFIX}${micros}-${process.pid}.json`);
 }
 
 /** The person, who may report by hand, has no KLIQUE_MARK. */
@@ -72,9 +84,9 @@ function belongsToAnotherAgent(report: string): boolean {
   return Boolean(mark) && orElse(() => readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark, false);
 }
 
-/** A tool's output may hold secrets and run to megabytes, and klique has no use for it. */
+/** A tool's output and a file's contents may hold secrets and run to megabytes, and klique has no use for them. */
 function withoutBulk(payload: string): string {
-  const bulk = ['tool_response', 'content', 'old_string', 'new_string'];
+  const bulk = ['tool_response', 'content', 'old_string', 'new_string', 'fileDiff', 'originalContent', 'newContent'];
   const shortened = (value: unknown) => (typeof value === 'string' ? clip(value, MAX_EVENT_TEXT) : value);
   return JSON.stringify(JSON.parse(payload), (key, value: unknown) =>
     bulk.includes(key) ? undefined : shortened(value),

@@ -1,15 +1,14 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
+import { homeOf } from '../../system/environment/environment.ts';
 import { placesOf } from '../../system/sandbox/path-rules.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { worktreeKey } from '../worktree-key.ts';
+import { conversationsFolder } from '../worktree-names.ts';
 
 // What the known agents may do with their own folders in the sandbox.
 
 export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const home = env.HOME || homedir();
+  const home = homeOf(env);
   const fresh = ['logs/', 'command-history-state/', /^session-store\.db/];
   // It unpacks its own code there.
   const [cache = ''] = placesOf('.cache/copilot', home, env);
@@ -20,7 +19,7 @@ export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
 }
 
 export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const path = env.QWEN_HOME || join(env.HOME || homedir(), '.qwen');
+  const path = env.QWEN_HOME || join(homeOf(env), '.qwen');
   const fresh = [
     'tmp/',
     'debug/',
@@ -35,7 +34,7 @@ export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
 }
 
 export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
-  const path = env.KIMI_CODE_HOME || join(env.HOME || homedir(), '.kimi-code');
+  const path = env.KIMI_CODE_HOME || join(homeOf(env), '.kimi-code');
   const fresh = [
     'logs/',
     'cache/',
@@ -50,8 +49,8 @@ export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
   return [{ path, fresh, links, kept: [...kept, 'credentials/', 'oauth/'] }];
 }
 
-/** The agent has a folder of the worktree's own under this name, so it sees no other project's conversations. */
+/** The agent finds the worktree's own conversations under this name. */
 function conversationsIn(name: string, worktree: string) {
-  const own = `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
+  const own = conversationsFolder(worktree);
   return { kept: [own], links: { [name]: own } };
 }

@@ -4,16 +4,15 @@ import * as z from 'zod';
 import { exitCodeIn } from '../../system/runner/launcher.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
-import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { LEAD_IN } from '../prompts.ts';
-import { asksPermission, dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
+import { asksPermission, dialog, ENDED, failed, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
 import { failureOf, failureOfExit, hasRetriedEnough, readLastErrors } from './failure.ts';
 import { launchGemini, POLICY_FILE, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
 import { readTrust } from './settings.ts';
 import { stateFolders } from './state.ts';
-import { readUsage } from './usage.ts';
+import { readUsage, sessionId } from './usage.ts';
 
 const READY_MS = 1000;
 const TELEMETRY_MS = 8000;
@@ -23,7 +22,7 @@ const NO_LOGIN_EXIT = 41;
 const text = z.string().optional();
 const eventSchema = z.object({
   hook_event_name: z.string(),
-  session_id: z.uuid(),
+  session_id: sessionId,
   timestamp: z.iso.datetime().transform(Date.parse),
   prompt: text,
   prompt_response: text,
