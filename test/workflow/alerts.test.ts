@@ -92,3 +92,13 @@ test('the start question names the kinds that the config lowers', () => {
   );
   expect(textWith({ outside_task: 'stop' })).not.toContain('Alerts');
 });
+
+test.each(['proves_nothing', 'secret'])(
+  'a stray edit that looks like %s does not displace the final review',
+  (kind) => {
+    const run = new Driver([{ title: 'A' }, { title: 'B' }], { ...UNATTENDED, final_review: true });
+    run.build().commit('a').build().commit('b').begin();
+    run.result({ ...run.checking(), signs: [sign(kind)] });
+    expect([run.task('final').work.step.role, run.task('final').alerts]).toEqual(['final-reviewer', []]);
+  },
+);

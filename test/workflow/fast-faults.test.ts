@@ -64,6 +64,13 @@ describe('a task that is put before one that has begun', () => {
     expect([run.question, run.step('2').kind]).toEqual([undefined, 'replay']);
   });
 
+  test('is lacking from a replay under --task, since the whole run may be resumed before that ends', () => {
+    const run = new Fast([part('2')], FAST).started().resume('2');
+    run.edit([part('1'), part('2')]).built('2');
+    run.result({ kind: 'rebased', base: 'moved', placements: [] });
+    expect(run.step('2')).toMatchObject({ kind: 'replay', on: [], lacks: ['t2'] });
+  });
+
   test('joins a wait for all earlier work', () => {
     const run = new Fast([part('1'), part('3')], FAST).started().built('3', false);
     run.edit([part('1'), part('2'), part('3')]).started();

@@ -26,7 +26,8 @@ export function checked(
   const flakes = task.alerts.filter(
     ({ kind, id }) => isSame && kind === 'flaky' && !signs.some((one) => one.id === id),
   );
-  takeSigns(change.run, task, [...signs, ...flakes]);
+  // A final review commits nothing, so what lies in its worktree is no cause for an alert.
+  if (!isFinalReview(task)) takeSigns(change.run, task, [...signs, ...flakes]);
   if (change.run.review) change.run.review.unformatted = unformatted;
   if (!isSame) {
     if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });

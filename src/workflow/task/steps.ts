@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import { baseBeforeReview, baseBeforeTurn, offerWork } from '../parallel/bases.ts';
+import { baseBeforeReview, baseBeforeTurn, baseOn, offerWork, openBefore } from '../parallel/bases.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { placeOf } from '../parallel/places.ts';
 import { turnBefore } from '../parallel/what-may-start.ts';
@@ -232,7 +232,8 @@ export function followQueue(change: Change, task: ActiveTask): void {
 }
 
 export function replayOnBranch(change: Change, task: ActiveTask): void {
-  setStep(change, task, { kind: 'replay', on: [], lacks: [], awaited: null });
+  const base = baseOn(change.run, openBefore(change.run, task), []);
+  setStep(change, task, { kind: 'replay', ...base, awaited: null });
 }
 
 export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {

@@ -119,7 +119,10 @@ export class GuessLedger {
     const toCome = (other: Task) => (isToBuild(other) ? !run.only : other.commit && onBranch.includes(soulOf(other)));
     const earlier = this.parts.order.before(task, run).filter(toCome);
     if (result.kind === 'checked' && result.obstacles.length === 0 && this.parts.ledger.pace.isFast) {
-      const lacked = earlier.map(soulOf).filter((other) => this.without.get(soul)?.includes(other));
+      const held = this.parts.world.bases.soulsIn(old.work.base as string);
+      const wasPutBefore = (other: Task) => isToBuild(other) && !held.includes(soulOf(other));
+      const isLacked = (other: Task) => this.without.get(soul)?.includes(soulOf(other)) || wasPutBefore(other);
+      const lacked = earlier.filter(isLacked).map(soulOf);
       // Which failures count, under a deferral or after an edit, is judged at the commit.
       const hasFailed = task.last_verify_result === 'failed' && result.checks.some(({ passed }) => !passed);
       if (hasFailed && lacked.length > 0) this.guessed(old, task, 'checks', lacked, reached);
