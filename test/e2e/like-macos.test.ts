@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, linkSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, linkSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach } from '../system/git/repository.ts';
@@ -21,7 +21,10 @@ test("when an upgrade removes the engine's Node, agents still report and a dead 
     config: { reviews: [] },
     agent: { implementer: 'work; mark working; await go; report complete --summary Done' },
   });
-  const oldNode = join(box.root, 'old-node');
+  const oldNode = join(box.root, 'old/bin/node');
+  mkdirSync(dirname(oldNode), { recursive: true });
+  // Some builds of Node look for their libraries there.
+  symlinkSync(join(process.execPath, '../../lib'), join(box.root, 'old/lib'));
   copyFileSync(process.execPath, oldNode);
   const args = [join(inject('dist'), 'klique.js'), 'run', '--yes', '--detach'];
   expect(spawnSync(oldNode, args, { cwd: box.repo, env: box.env }).status).toBe(0);

@@ -8,26 +8,28 @@ const TESTS = `const { describe, it } = require('node:test');
     it('rounds', () => { throw new Error('\\x1b[31mno'); });
   });`;
 const NAMES = ['failed: add > rounds', 'passed: add > adds <two> numbers', 'skipped: add > overflows'];
+/** The reports of newer versions of Node also name each test's file. */
+const IN_REPORT = NAMES.map((name) => expect.toBeOneOf([name, `${name} (a.test.js)`]));
 const junitTo = (path) => `node --test --test-reporter=junit --test-reporter-destination=${path}`;
 const report = (name) => `<testsuite name="s"><testcase classname="com.acme.AddTest" name="${name}"/></testsuite>`;
 
 test.each(['"$KLIQUE_JUNIT"', "'odd place/out.xml'"])('reads the report that a command writes to %s', async (path) => {
   const { run } = project({ 'a.test.js': TESTS, 'odd place/.keep': '' });
-  expect(await run(junitTo(path), { isPassive: true })).toMatchObject({ code: 1, tests: NAMES, tookEffect: false });
+  expect(await run(junitTo(path), { isPassive: true })).toMatchObject({ code: 1, tests: IN_REPORT, tookEffect: false });
 });
 
 test.each(['.', 'reports', 'build/test-results/test', 'core/target/surefire-reports', 'packages/a/test-results'])(
   'finds a report in %s',
   async (folder) => {
     const Makefile = `test:\n\tmkdir -p ${folder}\n\t${junitTo(`${folder}/TEST-a.xml`)}\n`;
-    expect((await project({ 'a.test.js': TESTS, Makefile }).run('make test')).tests).toEqual(NAMES);
+    expect((await project({ 'a.test.js': TESTS, Makefile }).run('make test')).tests).toEqual(IN_REPORT);
   },
 );
 
 test('reads a report that a command redirects to, or puts in a folder that it names', async () => {
   const { run } = project({ 'a.test.js': TESTS, 'odd/.keep': '', 'write.sh': `#!/bin/sh\n${junitTo('$2/a.xml')}` });
-  expect((await run('node --test --test-reporter=junit >odd/out.xml')).tests).toEqual(NAMES);
-  expect((await run('./write.sh --report-dir odd')).tests).toEqual(NAMES);
+  expect((await run('node --test --test-reporter=junit >odd/out.xml')).tests).toEqual(IN_REPORT);
+  expect((await run('./write.sh --report-dir odd')).tests).toEqual(IN_REPORT);
 });
 
 test('an old report, a fixture and other XML are left alone', async () => {
