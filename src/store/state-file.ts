@@ -1,9 +1,8 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { KliqueError, messageOf } from '../errors.ts';
+import { KliqueError, messageOf, orElse } from '../errors.ts';
 import { parseWithSchema, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State, sharedLimit } from '../workflow/state.ts';
-import { isOutOfSpace } from './disk-space.ts';
 import { completeRun, format1Run, keepFormat1 } from './format-1/run.ts';
 import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
@@ -50,6 +49,7 @@ export type Listed = Pick<Run, 'repo' | 'id' | 'mode'> & { plan: string };
 export class StateFile {
   private stored: z.infer<typeof stateSchema>;
   private hasWritten = false;
+  private backup?: NodeJS.Immediate;
   private readonly encoder = new JsonEncoder();
 
   constructor(private readonly home: Home) {
@@ -144,12 +144,9 @@ export class StateFile {
     writeDurably(this.home.state, json);
     this.stored = stored;
     this.hasWritten = true;
-    try {
-      writeAtomic(backupOf(this.home), json);
-    } catch (error) {
-      // The save has happened, and its caller must not think otherwise.
-      if (!isOutOfSpace(error)) throw error;
-    }
+    // The save has happened, so what it allows need not wait for the copy, nor fail with it.
+    clearImmediate(this.backup);
+    this.backup = setImmediate(() => orElse(() => writeAtomic(backupOf(this.home), json), null));
   }
 }
 

@@ -8,10 +8,11 @@ import type { Environment } from '../system/environment/environment.ts';
 import { withOwnProgram } from '../system/environment/worktree-environment.ts';
 import { injectFiles, restoreInjected } from '../system/injected-files.ts';
 import { TAG_VARIABLE } from '../system/processes/end.ts';
-import type { Runner } from '../system/runner/runner.ts';
+import type { LauncherHost } from '../system/runner/launcher.ts';
+import type { AgentCommand, Runner } from '../system/runner/runner.ts';
 import { toolFor } from '../system/sandbox/wrap.ts';
 import type { Pane } from '../system/tmux/session.ts';
-import { both } from '../system/wait.ts';
+import { both, meanwhile } from '../system/wait.ts';
 import { Attempt, SCREEN_FILE } from './attempt.ts';
 import { Headless } from './hosts/headless.ts';
 import type { Host } from './hosts/host.ts';
@@ -35,8 +36,6 @@ export interface AgentPlace {
 export interface Start
   extends Partial<Pick<LaunchRequest, 'readOnly' | 'readable' | 'writable' | 'isAdHoc' | 'autoyes'>> {
   program: Program;
-  /** For the pane's status line. */
-  title: string;
   /** Without a brief the agent waits for the person. A resumed conversation gets only the follow-up. */
   brief: { whole: string; followUp: string | null } | null;
   /** The conversation to continue. */
@@ -56,21 +55,28 @@ export class Agent {
     return new Attempt(join(this.place.folder, name), this.place.log);
   }
 
-  /** `describe` is called once the attempt has an empty folder and a path for its report. */
-  async start(attempt: Attempt, describe: () => Start | Promise<Start>): Promise<void> {
-    const { host, runner, tag, bin, readyHost } = this.place;
-    const { repo, path, env: shellEnv, abort, sandbox } = runner.settings;
+  /** `describe` is called once the attempt has an empty folder and a path for its report. `title` is for the pane's status line. */
+  async start(attempt: Attempt, title: string, describe: () => Start | Promise<Start>): Promise<void> {
+    const { host, runner, folder, log, readyHost } = this.place;
+    const mayHavePane = log?.hasAnyIn(folder) ?? true;
     attempt.prepare();
     const isHeadless = host instanceof Headless;
-    const findPane = async () => {
-      const pane = await host.pane();
+    const found = Promise.resolve(mayHavePane ? host.pane() : null).then(async (pane) => {
       if (!isHeadless) await readyHost(pane);
       return pane;
+    });
+    const launcherHost: LauncherHost = {
+      spawn: async (argv) => host.spawn(argv, attempt.name, title, await found),
+      isAlive: async () => (await host.pane())?.isDead === false,
     };
-    const [{ program, title, brief, variables, ...options }, pane] = await both(
-      Promise.resolve(describe()),
-      findPane(),
-    );
+    const prepare = async () => this.commandFor(attempt, await describe(), isHeadless);
+    await both(runner.launch(attempt.folder, isHeadless, launcherHost, prepare), found);
+  }
+
+  private async commandFor(attempt: Attempt, start: Start, isHeadless: boolean): Promise<AgentCommand> {
+    const { runner, tag, bin } = this.place;
+    const { repo, path, env: shellEnv, abort, sandbox } = runner.settings;
+    const { program, brief, variables, ...options } = start;
     const { folder, inbox } = attempt;
     const briefPath = brief && attempt.briefPath;
     const followUpPath = brief?.followUp && options.resume ? attempt.path('follow-up.md') : null;
@@ -114,23 +120,20 @@ export class Agent {
       programs: request.argv,
       state,
     };
-    await runner.launch({ ...launch, folder, isHeadless }, whole, needs, {
-      spawn: (argv) => host.spawn(argv, attempt.name, title, pane),
-      isAlive: async () => (await host.pane())?.isDead === false,
-    });
+    return { argv: launch.argv, stdin: launch.stdin, env: whole, needs };
   }
 
   /** Ends the agent and all that it started, and keeps what its pane showed. The session stays. */
   async stop(seen?: Pane | null): Promise<void> {
     const { host, runner, folder, tag } = this.place;
     const pane = seen ?? (existsSync(folder) ? await host.pane() : null);
-    try {
-      await this.keepScreen(pane);
-    } finally {
+    const end = async () => {
       await runner.endAll(tag, pane && !pane.isDead ? pane.pid : null);
       if (pane) giveHelp(join(folder, pane.attempt));
       restoreInjected(runner.settings.path);
-    }
+    };
+    // A dead pane's screen stays as it is.
+    await (pane?.isDead ? meanwhile(this.keepScreen(pane), end) : this.keepScreen(pane).finally(end));
   }
 
   /** Comes before the agent is ended, since a full-screen program takes its screen with it. */

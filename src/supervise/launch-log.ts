@@ -21,6 +21,11 @@ export class LaunchLog {
     return isStarted(folder) && this.read().includes(this.lineOf(folder));
   }
 
+  /** Whether klique has launched any attempt in this folder. */
+  hasAnyIn(folder: string): boolean {
+    return folder === this.root || this.read().includes(this.lineOf(folder).replace(/"\n$/, '/'));
+  }
+
   add(folder: string): void {
     if (!existsSync(this.path)) writeAtomic(this.path, this.read());
     appendFileSync(this.path, this.lineOf(folder));

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { Mutex } from 'async-mutex';
+import { Semaphore } from 'async-mutex';
 import { KliqueError } from '../errors.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { basicEnvironment, type Environment, findProgram } from './environment/environment.ts';
@@ -17,15 +17,18 @@ interface ResidentOptions {
   encoding?: BufferEncoding;
 }
 
+/** Two keep a second core busy. More would each cost a fork of this process, and gain little. */
+const MAX_SHELLS = 2;
+
 /**
- * One shell that runs short programs in turn. Node takes longer to fork itself than git or tmux takes to answer, and a
- * shell forks in a fraction of that. It ends with this process, once its last program has. What a program leaves running
- * shares its output, so it is not for those that start servers.
+ * Runs short programs from a shell that stays, or two at a time from two. Node takes longer to fork itself than git or
+ * tmux takes to answer, and a shell forks in a fraction of that. It ends with this process, once its last program has.
+ * What a program leaves running shares its output, so it is not for those that start servers.
  */
 export class ResidentShell {
-  private child: ChildProcess | null = null;
+  private readonly idle = new Set<ChildProcess>();
   private isClosed = false;
-  private readonly mutex = new Mutex();
+  private readonly turns = new Semaphore(MAX_SHELLS);
 
   /** The shell holds `lock` for as long as it lives, and its programs do not inherit it. */
   constructor(
@@ -34,18 +37,18 @@ export class ResidentShell {
   ) {}
 
   run(program: string, args: readonly string[], options: ResidentOptions = {}): Promise<ExecResult> {
-    return this.mutex.runExclusive(() => this.runNow(program, args, options));
+    return this.turns.runExclusive(() => this.runNow(program, args, options));
   }
 
   /** Resolves once the shell has gone, and with it its hold on the lock. */
   close(): Promise<void> {
-    return this.mutex.runExclusive(async () => {
-      const { child } = this;
+    return this.turns.runExclusive(async () => {
       this.isClosed = true;
-      if (!child) return;
-      keepAlive(child, true);
-      await new Promise((resolve) => child.once('exit', resolve).stdin?.end());
-    });
+      for (const child of this.idle) {
+        keepAlive(child, true);
+        await new Promise((resolve) => child.once('exit', resolve).stdin?.end());
+      }
+    }, MAX_SHELLS);
   }
 
   private async runNow(program: string, args: readonly string[], options: ResidentOptions): Promise<ExecResult> {
@@ -58,11 +61,13 @@ export class ResidentShell {
     if (command.includes('\0')) throw new KliqueError(`An argument for ${program} holds a NUL byte.`, '', 1);
     const fed = input ? `${printing(Buffer.from(input, encoding))} | ${command}` : `${command} </dev/null`;
     const marker = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
-    const child = this.child ?? this.start();
+    const [child = this.start()] = this.idle;
+    this.idle.delete(child);
     keepAlive(child, true);
     // The braces keep a command that a crash cuts short from running. The `&&` is for a bash that inherits `set -e`.
     child.stdin?.write(`{ ${fed} 3<&- && :; printf '%3d${marker}' $?; printf ${marker} >&2; }\n`);
     const [stdout, stderr] = await outputOf(child, marker).finally(() => keepAlive(child, false));
+    if (child.exitCode === null && child.signalCode === null) this.idle.add(child);
     const code = Number(stdout.subarray(-3).toString());
     if (code === 127 && !findProgram(program, { ...this.env, ...variables }, '/')) throw missingProgram(program);
     return { code, stdout: stdout.subarray(0, -3).toString(encoding), stderr: stderr.toString() };
@@ -71,13 +76,10 @@ export class ResidentShell {
   private start(): ChildProcess {
     const stdio = ['pipe', 'pipe', 'pipe', this.lock ?? 'ignore'] as const;
     const child = spawn('/bin/sh', ['-s'], { cwd: '/', env: this.env, stdio: [...stdio] });
-    const forget = () => {
-      if (this.child === child) this.child = null;
-    };
+    const forget = () => this.idle.delete(child);
     child.once('exit', forget).once('error', forget);
     // Its end is reported through the command that is under way.
     child.stdin?.on('error', () => {});
-    this.child = child;
     return child;
   }
 }

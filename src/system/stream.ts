@@ -44,7 +44,7 @@ export interface Line {
 }
 
 /** Lines come in batches, since an `await` for each would cost more than all else. */
-export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+export async function* linesOf(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   let rest = '';
   let isStart = true;
   for await (const chunk of chunks) {

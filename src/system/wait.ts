@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
 const CLOCK_MS = 5000;
 
@@ -20,4 +20,9 @@ export async function poll<T>(limitMs: number, everyMs: number, signal: AbortSig
 export async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
   await Promise.allSettled([first, second]);
   return [await first, await second];
+}
+
+/** Does work that blocks this thread once `started` has got its programs going, so that the two overlap. */
+export async function meanwhile<T>(started: Promise<T>, work: () => unknown): Promise<T> {
+  return (await both(started, nextTurn().then(work)))[0];
 }

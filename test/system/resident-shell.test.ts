@@ -70,3 +70,18 @@ test('input arrives byte for byte, and never runs', async () => {
   const unread = await shell.run('sh', ['-c', 'exit 3'], { input: 'x'.repeat(MAX_INPUT_LENGTH) });
   expect(unread).toEqual({ code: 3, stdout: '', stderr: '' });
 });
+
+test('a program need not wait for another, and the lock is held until both have ended', async () => {
+  const box = folder({});
+  const lock = await tryLock(box.path('lock'));
+  const shell = shellOf(lock);
+  await shell.run('mkfifo', [box.path('fifo')]);
+  const reading = shell.run('cat', [box.path('fifo')]);
+  const writing = shell.run('sh', ['-c', 'echo met > "$1"', 'sh', box.path('fifo')]);
+  await shell.close();
+  closeSync(lock);
+  expect([(await reading).stdout, (await writing).code]).toEqual(['met\n', 0]);
+  const free = await tryLock(box.path('lock'));
+  expect(free).not.toBeNull();
+  closeSync(free);
+});

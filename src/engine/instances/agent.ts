@@ -122,7 +122,7 @@ async function launch(context: InstanceContext): Promise<void> {
 
   const attempt = agent.attempt(basename(launchFolder(home, context.instance)));
   const brief = prompt === null ? null : { whole: prompt, followUp: null };
-  await agent.start(attempt, () => ({ program, title, brief, resume, autoyes, isAdHoc: true }));
+  await agent.start(attempt, title, () => ({ program, brief, resume, autoyes, isAdHoc: true }));
   await poll(LISTEN_MS, 2, context.worktree.abort, () => attempt.hasStarted || attempt.exitCode !== null);
   monitor.set(id, { status: 'running', detail: null, lost: false });
 }

@@ -21,7 +21,7 @@ export async function runPlanner(planner: PlannerContext): Promise<{ ending: End
   const attempt = agent.attempt(`attempt-${progress.attempt}`);
   if (!attempt.hasStarted) {
     if (progress.outage) await sleepUntil(progress.outage.untilMs, worktree.abort);
-    await agent.start(attempt, () => describeStart(planner, attempt));
+    await agent.start(attempt, `planner of ${planner.order.feature}`, () => describeStart(planner, attempt));
     if (progress.attempt === 1) planner.save({}, 'The planner has started. To watch it: klique attach planner');
   }
   const result = await waitForEnding(planner, attempt);
@@ -49,7 +49,6 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
   const contributing = findContributing(places.worktree);
   return {
     program: order.agent,
-    title: `planner of ${order.feature}`,
     brief: plannerBrief({
       ...order,
       ...places,

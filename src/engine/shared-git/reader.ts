@@ -3,6 +3,7 @@ import { globalConfigs, readConfig, type Setting } from '../../system/git/config
 import type { Git } from '../../system/git/git.ts';
 import { type Refs, readRefs } from '../../system/git/refs/shared-refs.ts';
 import { stampOfRefs } from '../../system/git/refs/shared-stamp.ts';
+import { both } from '../../system/wait.ts';
 
 interface Stamped<T> {
   stamp: string;
@@ -21,8 +22,10 @@ export class SharedReader {
     const renewed = async <T>(last: Stamped<T> | null, stamp: string, ask: (git: Git) => Promise<T>) =>
       isIdle && last?.stamp === stamp ? last : { stamp, value: await ask(git) };
     const files = new Set([...globalConfigs(git), ...(this.config?.value ?? []).map(({ place }) => place)]);
-    this.config = await renewed(this.config, [...files].map((file) => file + stampOf(file)).join(), readConfig);
-    this.refs = await renewed(this.refs, stampOfRefs(common), readRefs);
+    [this.config, this.refs] = await both(
+      renewed(this.config, [...files].map((file) => file + stampOf(file)).join(), readConfig),
+      renewed(this.refs, stampOfRefs(common), readRefs),
+    );
     return { config: this.config.value, refs: this.refs.value };
   }
 }

@@ -11,6 +11,7 @@ import { readHead, settleHead } from '../../system/git/refs/head.ts';
 import { writeTree } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, stageTree } from '../../system/git/trees/private-index.ts';
 import { requireSuccess, tailOf } from '../../system/runner/failure.ts';
+import { both } from '../../system/wait.ts';
 import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -32,15 +33,8 @@ import { markDone } from './tracker-progress.ts';
 
 const LEFT_BY_HOOK = 'what a commit hook left behind';
 
-/** Commits the task, and works out whether some of its change belongs in earlier commits. */
-export async function commit(op: TaskOp): Promise<Result> {
-  const result = await makeCommit(op);
-  const fold = result.kind === 'committed' && (await planFold(op, result.commit));
-  return fold ? { ...result, fold } : result;
-}
-
 /** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
-async function makeCommit(op: TaskOp): Promise<Result> {
+export async function commit(op: TaskOp): Promise<Result> {
   const workspace = await openWorkspace(op);
   keepEvidence(op.home, op.run, op.task);
   const { git } = workspace;
@@ -52,15 +46,13 @@ async function makeCommit(op: TaskOp): Promise<Result> {
     const landed = await landedCommit(op);
     const isOfTheseFiles = landed && (isOverridden || trailerValues(landed.message, 'Tree')[0] === snapshot?.tree);
     // The task may have got other alerts or overrides since its commit landed, and the commit has to tell them.
-    if (isOfTheseFiles && hasTrailers(op, landed, landed.tree)) {
-      await releaseTask(op);
-      return { kind: 'committed', commit: landed.commit };
-    }
+    if (isOfTheseFiles && hasTrailers(op, landed, landed.tree)) return conclude(op, landed);
     if (landed) await takeOffBranch(op);
     await requireAtBase(op);
   }
 
-  const earlier = await readCommit(git, `refs/heads/${op.worktree.branch}`);
+  const { tip } = await readHead(git, op.worktree.branch);
+  const earlier = tip && tip !== base ? await readCommit(git, tip) : null;
   const claimed = earlier?.parents === base && hasLabel(op, earlier) && trailerValues(earlier.message, 'Tree')[0];
   const landing = readLanding(op);
   const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
@@ -121,8 +113,7 @@ async function judgeCommit(
 ): Promise<Result> {
   const { git } = workspace;
   const base = baseOfTask(op);
-  let tip = await requireTip(git, op.worktree.branch);
-  const look = await workspace.look(base);
+  let [tip, look] = await both(requireTip(git, op.worktree.branch), workspace.look(base));
   const tree = await treeAfterHooks(op, workspace, look, checked, tip.tree);
   if (tree !== checked && op.task.work.standing !== 'overridden') {
     await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
@@ -148,8 +139,14 @@ async function judgeCommit(
   // The next task starts from exactly this commit.
   await workspace.rollBack(tip.commit, tree, 'what was left beside the commit');
   if (op.task.work.slot) await moveDelivery(op, base, tip.commit);
+  return conclude(op, tip);
+}
+
+/** Also works out whether some of the task's change belongs in earlier commits. */
+async function conclude(op: TaskOp, made: Commit): Promise<Result> {
   await releaseTask(op);
-  return { kind: 'committed', commit: tip.commit };
+  const fold = await planFold(op, made);
+  return { kind: 'committed', commit: made.commit, ...(fold && { fold }) };
 }
 
 /** What the hooks made of the tree, in the files or only in the index. */

@@ -1,5 +1,5 @@
 import { commitTree } from '../../system/git/commits/create.ts';
-import { listCommits } from '../../system/git/commits/log.ts';
+import { type Commit, listCommits } from '../../system/git/commits/log.ts';
 import { type Change, changesBetween, type Entry, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
 import { pinObjects } from '../../system/git/refs/saved.ts';
@@ -28,11 +28,11 @@ interface Earlier {
 }
 
 /** Null when the task's new commit holds nothing that belongs in an earlier one. */
-export async function planFold(op: TaskOp, commit: string): Promise<Fold | null> {
+export async function planFold(op: TaskOp, { commit, tree }: Commit): Promise<Fold | null> {
   const { run, task } = op;
   const { git } = op.worktree;
   if (!mayFold(run, task)) return null;
-  const changes = await changesBetween(git, baseOfTask(op), commit);
+  const changes = await changesBetween(git, baseOfTask(op), tree);
   const isScanned = levelOf(run.settings.alerts, 'secret') !== 'off';
   const removed = isScanned ? await removedSecrets(git, commit, changes, await localSecrets(op.worktree)) : [];
   const withSecret = new Set(removed.flatMap(({ places }) => places.map(({ path }) => path)));

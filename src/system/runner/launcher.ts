@@ -8,6 +8,7 @@ import { shellJoin, shellQuote } from '../../text/shell-quote.ts';
 import { basicEnvironment, type Environment, findProgram } from '../environment/environment.ts';
 import { readIfPresent } from '../files.ts';
 import { basicShell } from '../resident-shell.ts';
+import { both, poll } from '../wait.ts';
 
 export const STARTED_FILE = 'started';
 export const EXIT_FILE = 'exit';
@@ -16,19 +17,27 @@ export const ERRORS_FILE = 'stderr.log';
 const HAND_OVER_MS = 30_000;
 const TRIES_PER_LOOK = 200;
 
-// `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
+// `klique_whole` is the last line that is handed over, so an engine that died while writing starts nothing.
 // `.` would not do: on macOS, /bin/sh reads only as much of a file as its size says, and a FIFO has none.
 const START =
-  'eval "$("$3" "$4")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 4; exec "$@"';
+  'eval "$("$2" "$3")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; ' +
+  '[ -z "$3" ] || exec < "$3"; shift 3; exec "$@"';
+
+/** Where a launcher waits. All of it is known before what it is to start. */
+export interface LauncherPlace {
+  /** Gets the launcher's files. */
+  folder: string;
+  /** The program's output goes to files in the folder. */
+  isHeadless: boolean;
+  fifo: string;
+}
 
 export interface Launched {
   argv: readonly string[];
+  cwd: string;
+  env: Environment;
   /** A file to give it as standard input, in place of the terminal. */
   stdin: string | null;
-  /** Gets the launcher's files. */
-  folder: string;
-  /** Its output goes to files in the folder. */
-  isHeadless: boolean;
 }
 
 export interface LauncherHost {
@@ -46,47 +55,66 @@ export function exitCodeIn(folder: string): number | null {
   return text?.endsWith('\n') ? Number(text) : null;
 }
 
-/** The environment goes through a FIFO, so that it is in no file and no argv. */
-export async function startLauncher(
-  program: Launched,
-  cwd: string,
-  env: Environment,
+/**
+ * Starts the launcher while `prepare` works out its program. That goes through a FIFO, so that the environment is in no
+ * file and no argv.
+ */
+export async function launch(
+  place: LauncherPlace,
   host: LauncherHost,
-  fifo: string,
+  prepare: () => Promise<Launched>,
 ): Promise<void> {
-  const script = join(program.folder, 'launch.sh');
-  const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', fifo]);
-  if (code !== 0) throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
-  writeFileSync(script, scriptFor(program, cwd, fifo));
-  await host.spawn(['/bin/sh', script]);
-  await handOver(fifo, env, host.isAlive);
+  const starting = startLauncher(place, host);
+  try {
+    const [program] = await both(prepare(), starting).catch(async (error: unknown) => {
+      await starting.then(() => dismiss(place, host)).catch(() => {});
+      throw error;
+    });
+    await handOver(place.fifo, commandsFor(place, program), host);
+  } finally {
+    rmSync(place.fifo, { force: true });
+  }
 }
 
-function scriptFor({ argv, stdin, folder, isHeadless }: Launched, cwd: string, fifo: string): string {
+/** A launcher that is handed nothing exits. Its status must not arrive late, and pass for that of the next one. */
+async function dismiss({ fifo }: LauncherPlace, host: LauncherHost): Promise<void> {
+  await handOver(fifo, '', host);
+  await poll(HAND_OVER_MS, 10, undefined, async () => !(await host.isAlive()));
+}
+
+async function startLauncher(place: LauncherPlace, host: LauncherHost): Promise<void> {
+  const script = join(place.folder, 'launch.sh');
+  writeFileSync(script, scriptFor(place));
+  const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', place.fifo]);
+  if (code !== 0) throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
+  await host.spawn(['/bin/sh', script]);
+}
+
+function scriptFor({ folder, isHeadless, fifo }: LauncherPlace): string {
   const cat = findProgram('cat', basicEnvironment(), '/') ?? 'cat';
-  const command = shellJoin(['/bin/sh', '-c', START, 'klique', folder, cwd, cat, fifo, ...argv]);
+  const command = shellJoin(['/bin/sh', '-c', START, 'klique', folder, cat, fifo]);
   const [output, errors, exit] = [OUTPUT_FILE, ERRORS_FILE, EXIT_FILE].map((name) => shellQuote(join(folder, name)));
   // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
   // Appending lets the agent write on after its log has been shortened.
-  const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `>> ${output} 2>> ${errors} 3<&-`];
-  const line = [`env -i "TERM=$TERM" ${command}`, ...redirects].filter(Boolean).join(' ');
+  const redirects = isHeadless ? ` >> ${output} 2>> ${errors} 3<&-` : '';
   // The launcher outlives a Ctrl-C or a SIGTERM, to record how the agent ended.
-  return `trap : INT QUIT TERM\n${line}\necho $? > ${exit}\n`;
+  return `trap : INT QUIT TERM\nenv -i "TERM=$TERM" ${command}${redirects}\necho $? > ${exit}\n`;
 }
 
-async function handOver(path: string, env: Environment, isAlive: () => Promise<boolean>): Promise<void> {
-  const lines = Object.entries(env)
+function commandsFor({ folder }: LauncherPlace, { argv, cwd, env, stdin }: Launched): string {
+  const exports = Object.entries(env)
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !/^(TERM|SHELLOPTS|BASHOPTS|E?UID|PPID)$/.test(name))
     .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`);
-  const bytes = Buffer.from(`${lines.join('')}klique_whole=1\n`);
-  let fifo: number | undefined;
+  return `${exports.join('')}set -- ${shellJoin([folder, cwd, stdin ?? '', ...argv])}\nklique_whole=1\n`;
+}
+
+async function handOver(path: string, text: string, { isAlive }: LauncherHost): Promise<void> {
+  const bytes = Buffer.from(text);
+  const fifo = await whenReady(() => openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), isAlive);
   try {
-    const open = await whenReady(() => openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), isAlive);
-    fifo = open;
-    for (let sent = 0; sent < bytes.length; ) sent += await whenReady(() => writeSync(open, bytes, sent), isAlive);
+    for (let sent = 0; sent < bytes.length; ) sent += await whenReady(() => writeSync(fifo, bytes, sent), isAlive);
   } finally {
-    if (fifo !== undefined) closeSync(fifo);
-    rmSync(path, { force: true });
+    closeSync(fifo);
   }
 }
 

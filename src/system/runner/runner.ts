@@ -12,7 +12,7 @@ import type { Command, Needs, Sandbox } from '../sandbox/sandbox.ts';
 import { withoutLogins } from '../sandbox/variables.ts';
 import { wrap } from '../sandbox/wrap.ts';
 import { failureExcerpt } from './failure-excerpt.ts';
-import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
+import { type Launched, type LauncherHost, launch } from './launcher.ts';
 import { type CommandOptions, type CommandResult, type Finished, runCommand, runLocked } from './process-group.ts';
 
 export interface RunnerSettings {
@@ -35,6 +35,8 @@ interface Options extends Needs {
   cwd?: string;
   variables?: Environment;
 }
+
+export type AgentCommand = Omit<Launched, 'cwd'> & { needs: Needs };
 
 type Start = (argv: readonly string[], options: CommandOptions) => Promise<CommandResult>;
 
@@ -85,20 +87,19 @@ export class Runner {
     return this.logged({ argv, cwd, env }, logName, (words, limits) => runLocked(words, lock, limits));
   }
 
-  /** Starts an agent in the worktree, through a launcher that `host` runs. It outlives the engine. */
-  launch(program: Launched, env: Environment, needs: Needs, host: LauncherHost): Promise<void> {
+  /** Starts the agent that `prepare` gives in the worktree, through a launcher that `host` runs. It outlives the engine. */
+  launch(folder: string, isHeadless: boolean, host: LauncherHost, prepare: () => Promise<AgentCommand>): Promise<void> {
     const { path: cwd, sandbox, repo, env: own } = this.settings;
-    if (!sandbox) return startLauncher(program, cwd, env, host, join(program.folder, 'environment'));
-    const place = { repo, env: own, folder: join(program.folder, 'sandbox'), hasTerminal: !program.isHeadless };
-    const outer = wrap(
-      sandbox,
-      { argv: program.argv, cwd, env },
-      { ...needs, isAgent: true },
-      { ...place, stdin: program.stdin },
-    );
     // Another agent can see the attempt's folder, and a read-only mount does not keep it from writing to a FIFO.
-    const fifo = join(sandbox.home.unseen, `environment-${randomBytes(8).toString('hex')}`);
-    return startLauncher({ ...program, argv: outer.argv, stdin: null }, outer.cwd, outer.env, host, fifo);
+    const fifo = sandbox
+      ? join(sandbox.home.unseen, `environment-${randomBytes(8).toString('hex')}`)
+      : join(folder, 'environment');
+    return launch({ folder, isHeadless, fifo }, host, async () => {
+      const { argv, env, stdin, needs } = await prepare();
+      if (!sandbox) return { argv, cwd, env, stdin };
+      const place = { repo, env: own, folder: join(folder, 'sandbox'), hasTerminal: !isHeadless, stdin };
+      return { ...wrap(sandbox, { argv, cwd, env }, { ...needs, isAgent: true }, place), stdin: null };
+    });
   }
 
   /** Ends the processes that carry this tag, and those under `root`. */

@@ -10,7 +10,7 @@ import { evidenceOf } from '../../../store/evidence.ts';
 import { historyPath } from '../../../store/history.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
 import { checkoutsBeside } from '../../../system/environment/checkouts.ts';
-import { writeAtomic } from '../../../system/files.ts';
+import { writeIfChanged } from '../../../system/files.ts';
 import { failureExcerpt } from '../../../system/runner/failure-excerpt.ts';
 import { readWithin } from '../../../system/within.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
@@ -58,7 +58,7 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
   const copies = home.run(run.id, 'reading', task.work.slot ? basename(worktree) : '');
   mkdirSync(copies, { recursive: true });
   const planCopy = join(copies, basename(run.name));
-  writeAtomic(planCopy, planCopyText(source, places));
+  writeIfChanged(planCopy, planCopyText(source, places));
   return {
     run,
     task,

@@ -43,17 +43,24 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
       const what = `what changed under the ${secondStep ? 'reviewers' : ROLE_NAMES[step.role]}`;
       workspace.freeze({ base, tree, what, flag: attempt.path(TAMPERED_FILE) });
     }
-    await op.agent.start(attempt, async () => {
+    await op.agent.start(attempt, titleOf(op, step), async () => {
       const start = await describeStart(op, step, attempt);
       await beginWatch(op);
       return start;
     });
-    if (secondStep) isLaunched = await startSecond(op, secondStep, (other) => describeStart(op, secondStep, other));
+    if (secondStep) {
+      const describe = (other: Attempt) => describeStart(op, secondStep, other);
+      isLaunched = await startSecond(op, secondStep, titleOf(op, secondStep), describe);
+    }
     op.disk.wasFull = false;
   }
   const second = secondStep && new SecondReview(op, secondStep, isLaunched);
   await watchAgent(op, step, attempt, second).finally(() => second?.close());
   return null;
+}
+
+function titleOf({ task }: TaskOp, { role }: AgentStep): string {
+  return `${ROLE_NAMES[role]} of ${nameOf(task)}`;
 }
 
 async function describeStart(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<Start> {
@@ -62,7 +69,6 @@ async function describeStart(op: TaskOp, step: AgentStep, attempt: Attempt): Pro
   op.worktree.lease.stopped = null;
   return {
     program: agentOf(run, step.role, step.seat),
-    title: `${ROLE_NAMES[step.role]} of ${nameOf(task)}`,
     // A person who has come to talk speaks first.
     brief: step.restart?.kind === 'visit' ? { ...brief, followUp: null } : brief,
     resume: step.session,

@@ -16,10 +16,15 @@ export function secondStepOf(step: AgentStep): AgentStep | null {
 }
 
 /** Says whether it could be launched. */
-export async function startSecond(op: TaskOp, step: AgentStep, describe: (attempt: Attempt) => Promise<Start>) {
+export async function startSecond(
+  op: TaskOp,
+  step: AgentStep,
+  title: string,
+  describe: (attempt: Attempt) => Promise<Start>,
+) {
   const attempt = attemptOf(op, step);
   writeFileSync(flagOf(op), '');
-  const [launch] = await Promise.allSettled([op.second.start(attempt, () => describe(attempt))]);
+  const [launch] = await Promise.allSettled([op.second.start(attempt, title, () => describe(attempt))]);
   op.worktree.abort.throwIfAborted();
   return launch.status === 'fulfilled';
 }

@@ -4,18 +4,17 @@ import { Attempt } from '../../../supervise/attempt.ts';
 import { LaunchLog } from '../../../supervise/launch-log.ts';
 import { entriesOf } from '../../../system/folders.ts';
 import type { Pane } from '../../../system/tmux/session.ts';
+import { meanwhile } from '../../../system/wait.ts';
 import { endWatch, type Op, taskTag } from '../../loop/op.ts';
 import { withSecondStopped } from './second-review.ts';
 
 /** Ends every process of the task's agent and checks, and records what its attempts took. The session stays. */
 export async function stopAgent(op: Op, seen?: Pane | null): Promise<void> {
   const { lease } = op.worktree;
-  if (lease.stopped !== taskTag(op)) {
-    await withSecondStopped(op, () => op.agent.stop(seen));
-    countSpent(op);
-    lease.stopped = taskTag(op);
-  }
-  await endWatch(op);
+  if (lease.stopped === taskTag(op)) return endWatch(op);
+  await withSecondStopped(op, () => op.agent.stop(seen));
+  await meanwhile(endWatch(op), () => countSpent(op));
+  lease.stopped = taskTag(op);
 }
 
 /** Each attempt is counted once. */

@@ -1,6 +1,7 @@
 import { changesBetween, digestOf, readablePath } from '../../../system/git/diff/diff.ts';
 import { pinObjects, pinTree } from '../../../system/git/refs/saved.ts';
 import { beforeReplay } from '../../../system/git/trees/dropped-edits.ts';
+import { both } from '../../../system/wait.ts';
 import type { Result } from '../../../workflow/events.ts';
 import type { TaskSnapshot } from '../../../workflow/state.ts';
 import { inspectionSettings } from '../../../workflow/task/alerts.ts';
@@ -65,8 +66,10 @@ async function readChange(op: TaskOp, workspace: Workspace) {
   const [base, pin] = [baseOfTask(op), taskTag(op)];
   const { head, tree, nested } = await workspace.settle(base);
   // Reviews, and tasks that run ahead, still name the last snapshot once this one has its pin.
-  await pinObjects(git, pin, [base, last?.tree]);
-  const [changes] = await Promise.all([changesBetween(git, base, tree), pinTree(git, pin, tree)]);
+  const pinning = pinObjects(git, pin, [base, last?.tree]).then(() => pinTree(git, pin, tree));
+  const found = { nested, tree, base, replayed, unfinished: head.unfinished, dirtyBefore: setup.dirty };
+  const [obstacles] = await both(findObstacles(git, { ...found, replayPin: beforeReplay(pin) }), pinning);
+  const changes = await changesBetween(git, base, tree);
   const own = progressFilesOf(op);
   const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
   const digest = digestOf(changes);
@@ -77,6 +80,5 @@ async function readChange(op: TaskOp, workspace: Workspace) {
     files: paths.slice(0, MAX_LISTED_FILES),
     file_count: paths.length,
   };
-  const found = { changes, nested, tree, base, replayed, unfinished: head.unfinished, dirtyBefore: setup.dirty };
-  return { snapshot, changes, obstacles: await findObstacles(git, { ...found, replayPin: beforeReplay(pin) }) };
+  return { snapshot, changes, obstacles };
 }

@@ -2,7 +2,7 @@ import { type Line, linesOf } from '../../stream.ts';
 import type { Git } from '../git.ts';
 import { streamGit } from '../stream.ts';
 import { type Content, contentOf } from './content.ts';
-import { type Change, changesBetween, diffArguments, isAbsent, readablePath } from './diff.ts';
+import { type Change, changesBetween, diffArguments, isAbsent, RAW, readablePath } from './diff.ts';
 
 // git's default for core.bigFileThreshold. At twice this it cannot compare lines at all.
 const MAX_FILE_BYTES = 512 * 2 ** 20;
@@ -29,6 +29,9 @@ export interface PatchPart {
   lines: Line[];
 }
 
+/** The patch of files that are no larger together is read in one piece, which is quicker than a stream. */
+const MAX_HELD_BYTES = 2 ** 20;
+
 type Sizes = Map<string, { before: number | null; after: number | null }>;
 
 /**
@@ -45,7 +48,12 @@ export async function* readPatch(
   if (sizes.size === 0) return;
   const huge = [...sizes].filter(([, { before, after }]) => Math.max(before ?? 0, after ?? 0) > maxFileBytes);
   const leftOut = huge.map(([path]) => `:(top,exclude,literal)${path}`);
-  const output = streamGit(git, [...diffArguments(from, to, '--patch', '--text'), '--', ...leftOut]);
+  const args = [...diffArguments(from, to, '--patch', '--text'), '--', ...leftOut];
+  const bytes = [...sizes.values()].reduce((sum, { before, after }) => sum + (before ?? 0) + (after ?? 0), 0);
+  const output =
+    bytes > MAX_HELD_BYTES
+      ? streamGit(git, args)
+      : [Buffer.from(`${await git.about([from, to], args, RAW)}\n`, 'latin1')];
   let section: Section | undefined;
   for await (const lines of linesOf(output)) {
     for (const line of lines) {
