@@ -296,3 +296,21 @@ test.each([
   begin(run.send({ type: 'stopped' })).edit(null, { verify: [] });
   expect([run.question?.kind, run.run.settings.verify]).toEqual(['changed', ['test']]);
 });
+
+describe('a pull request that has lost all its commits', () => {
+  const emptied = () =>
+    watching().stored((run) => {
+      const last = run.deliveries[2];
+      Object.assign(last, { tip: last.base.commit, pushed: last.base.commit });
+    });
+
+  test.each(['merged', 'closed'] as const)('is taken as %s, and starts no sync of the others', (state) => {
+    const run = emptied().set('3', state).look('3');
+    expect([run.work, run.pr('3').merged, run.pr('3').is_closed]).toEqual([[], state === 'merged', state === 'closed']);
+  });
+
+  test('is watched again once it is reopened', () => {
+    const run = emptied().set('3', 'closed').look('3').set('3', 'open').look('3');
+    expect([run.work, run.pr('3').is_closed]).toEqual([[], false]);
+  });
+});

@@ -90,7 +90,7 @@ function notePullRequest(change: Change, delivery: Delivery, pr: Delivery['pr'])
   change.record(null, { kind: 'pr_replaced', delivery, old: old.url, url: pr.url });
 }
 
-function markMerged(change: Change, delivery: Delivery, into: string | null): void {
+export function markMerged(change: Change, delivery: Delivery, into: string | null): void {
   if (delivery.merged) return;
   abandonReplay(change, delivery);
   update(delivery, { merged: true, is_closed: false, errand: null, feedback: null, rewind: null, fold: null });

@@ -5,6 +5,7 @@ import { ancestorsOf, deliveryWithId, isUnmerged, tasksOf } from '../delivery/de
 import { askOfFeedback, markForSync, startFix } from '../delivery/sync-and-fix.ts';
 import type { Action, Point } from '../events.ts';
 import { isActive } from '../queries.ts';
+import { markMerged } from '../results/jobs.ts';
 import type { Delivery, Doubt, PrStatus, Run } from '../state.ts';
 import { setStep } from '../task/steps.ts';
 import { keysOfFix, triedKey } from './replies.ts';
@@ -31,7 +32,8 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
   if (status.state === 'merged') dropFixes(change, delivery);
   if (status.state === 'closed' && delivery.is_closed) return;
   if (status.state !== 'open' || delivery.is_closed) {
-    if (delivery.errand !== 'sync' && (hasMoved || !delivery.errand)) markForSync(run);
+    if (!isUnmerged(delivery)) takeStateOfEmpty(change, delivery, status);
+    else if (delivery.errand !== 'sync' && (hasMoved || !delivery.errand)) markForSync(run);
     return;
   }
   const above = run.deliveries.filter((other) => other.stacked_on.includes(id) && isUnmerged(other));
@@ -49,6 +51,14 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
   } else {
     actOn(change, delivery, points);
   }
+}
+
+/** No sync looks at a branch that has lost all its commits, as when each of its tasks was skipped in a replay. */
+function takeStateOfEmpty(change: Change, delivery: Delivery, { state }: PrStatus): void {
+  if (tasksOf(change.run, delivery).some(isActive) || change.run.job?.delivery === delivery.id) return;
+  delivery.is_closed = state === 'closed';
+  if (state === 'closed') change.record(null, { kind: 'pr_closed', delivery });
+  if (state === 'merged') markMerged(change, delivery, null);
 }
 
 /** Nothing is being done to its branch or to one under it, so what the forge says is of the branch as it will stay. */
