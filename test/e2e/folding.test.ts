@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { subjects, withForge } from '../support/deliveries.ts';
 import { githubToken } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const TOKEN = githubToken();
 const PARTS = ['feat: part 1', 'feat: part 2', 'feat: part 3'];
@@ -98,6 +98,26 @@ describe('folding', () => {
     expect(historyOf(box)).not.toContain(TOKEN);
     expect(box.git('diff', '--name-only', 'main', BRANCH)).toBe('task-1.txt\ntask-2.txt\ntask-3.txt');
     expect(box.calls()).toEqual(['implementer 1', 'implementer 2', 'implementer 3']);
+  });
+
+  test('a task that leaves the plan while a killed rewind has its commit off gets that back when it returns', async () => {
+    const box = sandbox({ plan: planOf(2), config: { reviews: [] } });
+    const { id } = await box.question('--yes', '--gate', 'deferred');
+    await box.expectExit(3, 'run');
+    box.hook(
+      'reference-transaction',
+      `[ $1 = committed ] && grep -q " $(git rev-parse main) refs/heads/${BRANCH}$" || exit 0; mark rewound; await killed`,
+    );
+    await box.answer(id, 'comment', '--text', 'Say it twice');
+    await box.marked('rewound');
+    await box.killEngine();
+    box.write(PLAN, planOf(1));
+    box.mark('killed');
+    await box.expectExit(3, 'run');
+    expect(box.commits()).toEqual(PARTS.slice(0, 1));
+    box.write(PLAN, planOf(2));
+    await box.expectExit(3, 'run');
+    expect([box.commits(), box.calls().slice(2)]).toEqual([PARTS.slice(0, 2), ['implementer 1']]);
   });
 });
 

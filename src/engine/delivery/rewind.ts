@@ -1,6 +1,5 @@
 import { listCommits } from '../../system/git/commits/log.ts';
 import { saveCommit } from '../../system/git/refs/saved.ts';
-import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { isReopened } from '../../workflow/task/deferred-gate.ts';
@@ -37,10 +36,13 @@ async function rewindReopened(op: Op): Promise<JobResult> {
   const tip = await settledTip(op);
   const old = delivery.tip ?? tip;
   const all = await listCommits(git, { tip: old, not: [baseOf(run, delivery).commit], only: 'first-parent' });
-  const byCommit = new Map(tasksOf(run, delivery).map((task) => [task.commit, task]));
+  // A task may have left the plan since a try before a crash took its commit off.
+  const byCommit = new Map(
+    run.tasks.filter((task) => task.delivery === delivery.id).map((task) => [task.commit, task]),
+  );
   const first = all.findIndex((commit) => {
     const task = byCommit.get(commit);
-    return task && (delivery.rewind === 'all' || isReopened(delivery, task));
+    return task && !task.stale && (delivery.rewind === 'all' || isReopened(delivery, task));
   });
   const commits = first < 0 ? [] : all.slice(first);
   const target = commits[0] && (await git.resolve(`${commits[0]}^`));
@@ -49,7 +51,8 @@ async function rewindReopened(op: Op): Promise<JobResult> {
   const moved = delivery.tip && (await resultIfMoved(op, tip));
   if (moved) return moved;
   const isPushed = target && delivery.pushed && !(await git.isAncestor(delivery.pushed, target));
-  if (!target || isPushed || keys.length < commits.length) return { kind: 'rewound', tip, keys: null };
+  const isOfPlan = (commit: string) => byCommit.get(commit)?.stale === false;
+  if (!target || isPushed || !commits.every(isOfPlan)) return { kind: 'rewound', tip, keys: null };
 
   await takeOff(op, tip, target, 'a task of it was reopened');
   return { kind: 'rewound', tip: target, keys };

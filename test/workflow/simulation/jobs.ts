@@ -124,7 +124,7 @@ export class Jobs {
     const known = world.historyOf(delivery.tip);
     const first = known.findIndex((id) => (delivery.rewind === 'all' ? taskWith(id) : taskWith(id)?.comment));
     const commits = first < 0 ? [] : known.slice(first);
-    const keys = commits.flatMap((id) => taskWith(id)?.key ?? []);
+    const keys = commits.flatMap((id) => run.tasks.find(({ commit }) => commit === id)?.key ?? []);
     if (first >= 0 && branch.tip === (known[first - 1] ?? 'base')) return { kind: 'rewound', tip: branch.tip, keys };
     const moved = delivery.tip && followed(run, delivery, branch);
     if (moved) return moved;
@@ -132,7 +132,7 @@ export class Jobs {
       !(delivery.replaying && delivery.rewind === 'all') &&
       delivery.pushed &&
       first < world.historyOf(delivery.pushed).length;
-    if (first < 0 || isPushed || keys.length < commits.length) return { kind: 'rewound', tip: branch.tip, keys: null };
+    if (first < 0 || isPushed || !commits.every(taskWith)) return { kind: 'rewound', tip: branch.tip, keys: null };
     branch.cutTo(first);
     return { kind: 'rewound', tip: branch.tip, keys };
   }
