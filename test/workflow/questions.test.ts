@@ -19,3 +19,9 @@ test('an error question keeps the problem and the cure apart, and shows both', (
   expect(run.question.cause).toEqual({ kind: 'step', ...failure });
   expect(run.question.text).toBe('Task 1: Parser — klique cannot go on\n\ngit failed:\nno space\nMake room.');
 });
+
+test('the question about a task that drops its reviews names one that the same save adds to the config', () => {
+  const run = new Driver([{ title: 'A' }], { reviews: ['quality'] }).begin();
+  run.edit([{ title: 'A', reviews: [] }], { reviews: ['spec', 'quality'] });
+  expect(run.run.withheld.map(({ text }) => text)).toEqual(['Task 1 would get no spec or quality review.']);
+});

@@ -134,7 +134,9 @@ function editsIn(reading: Reading, run: Run): Edit[] {
   const keys = Object.keys(RULES).filter((key): key is keyof Settings => key in RULES);
   return [
     ...keys.flatMap((key) => settingEdit(key, reading.settings, run)),
-    ...reading.tasks.flatMap((after, index) => listOf(known[index]).flatMap((task) => taskEdits(task, after, run))),
+    ...reading.tasks.flatMap((after, index) =>
+      listOf(known[index]).flatMap((task) => taskEdits(task, after, run, reading)),
+    ),
     ...reading.deliveries.flatMap((after) =>
       run.deliveries.filter(({ id }) => id === after.id).flatMap((delivery) => sectionEdit(delivery, after, run)),
     ),
@@ -170,7 +172,7 @@ function settingEdit<K extends keyof Settings>(key: K, settings: Settings, run: 
   });
 }
 
-function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run): Edit[] {
+function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run, reading: Reading): Edit[] {
   const who = `Task ${after.address}`;
   const ofField = (field: 'checks' | 'reviews' | 'ends_red' | 'marked_done', found: Found | false) =>
     edit(`${task.key} ${field}`, found, () => update(after, { [field]: task[field] }));
@@ -183,9 +185,13 @@ function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run): Ed
   if (task.phase === 'done') return ofField('checks', checks && { ...checks, kind: 'trust' });
   const endsRed = after.ends_red && !task.ends_red && settings.verify.length > 0;
   const isMarked = after.marked_done && !task.marked_done;
+  const losing = (usual: Settings['reviews']) =>
+    reviewsEdit(who, task.reviews ?? usual, after.reviews ?? settings.reviews);
+  // The question also names a review that the same save adds to the config, since the task would miss that too.
+  const added = after.reviews ? reading.settings.reviews : [];
   return [
     ...ofField('checks', checks),
-    ...ofField('reviews', reviewsEdit(who, task.reviews ?? settings.reviews, after.reviews ?? settings.reviews)),
+    ...ofField('reviews', losing(settings.reviews) && losing([...settings.reviews, ...added])),
     ...ofField('ends_red', endsRed && safeguard(`${who} could end with the project's checks failing.`)),
     ...ofField(
       'marked_done',
@@ -214,7 +220,8 @@ function checksEdit(who: string, before: readonly string[], after: readonly stri
 }
 
 function reviewsEdit(who: string, before: Settings['reviews'], after: Settings['reviews']): Found | false {
-  const covered = (kinds: Settings['reviews']) => (kinds.includes('combined') ? ['spec', 'quality'] : kinds);
+  const covered = (kinds: Settings['reviews']) =>
+    (['spec', 'quality'] as const).filter((kind) => kinds.includes(kind) || kinds.includes('combined'));
   const dropped = without(covered(before), covered(after));
   return dropped.length > 0 && safeguard(`${who} would get no ${dropped.join(' or ')} review.`);
 }
