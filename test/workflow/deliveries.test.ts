@@ -3,6 +3,7 @@ import { deliveryViews } from '../../src/client/views/views.ts';
 import { deliveriesInScope } from '../../src/workflow/delivery/due.ts';
 import { tasksInScope } from '../../src/workflow/queries.ts';
 import { Driver, UNATTENDED } from './driver.ts';
+import { SEED } from './facts.ts';
 
 const A = { title: 'A', section: '1', checks: ['check-a'] };
 const LATE = { title: 'Late', section: '1' };
@@ -181,4 +182,23 @@ test.each([
   const driver = new Driver([{ title: 'One' }], { ...UNATTENDED, verify_delivery: ['slow'], clean_check: isFresh });
   driver.passFreshCheck = () => driver;
   expect(deliveryViews(driver.build().commit().run)[0].activity).toEqual(activity);
+});
+
+test('the question of a section beside the one at work goes once the run takes them in turn', () => {
+  const run = new Driver([A, B], PUSHING, { parallel: 2 }).mark('1', 'pending').mark('2', 'pending');
+  run.answer('yes').answer('yes');
+  run.result({
+    kind: 'opened',
+    base: SEED.base,
+    stacked_on: [],
+    tip: null,
+    found: [],
+    merged: [],
+    pushed: null,
+    pr: null,
+  });
+  run.begin();
+  expect(run.question).toMatchObject({ kind: 'branch', of: { id: '2' } });
+  run.request({ flags: { parallel: 1, yes: true } });
+  expect([run.question, run.doing]).toEqual([undefined, ['agent']]);
 });

@@ -33,7 +33,12 @@ export function deliver(change: Change): void {
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
     const maintenance = dueInMaintenance(run);
-    if (!isIdle && (maintenance || isMaintenanceOnly(run) || !isConcurrent(run))) return;
+    if (!isIdle && (maintenance || isMaintenanceOnly(run))) return;
+    // A question may be left from when sections went side by side. It comes again in its turn.
+    if (!isIdle && !isConcurrent(run)) {
+      withdrawQuestions(change, []);
+      return;
+    }
     if (isIdle && !maintenance && endMaintenance(change)) return;
     const dues = maintenance ? [maintenance] : dueInPlan(run);
     // A job that failed keeps its question for as long as it is still a next thing to do.
