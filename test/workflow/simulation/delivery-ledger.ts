@@ -245,7 +245,9 @@ export class DeliveryLedger {
     }
     for (const { id, section } of this.parts.ledger.reading.deliveries) {
       const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);
-      const isDone = tasks.length > 0 && tasks.every(({ phase }) => phase === 'done');
+      // A branch with only the commits of tasks that have left the plan is neither delivered nor called so.
+      const isStranded = run.tasks.some((task) => task.delivery === id && task.stale && task.commit);
+      const isDone = tasks.length > 0 && tasks.every(({ phase }) => phase === 'done') && !isStranded;
       if (section === null || tasksJson.reopened.has(id) || !(isDone || this.hasOwnWork(run, id))) continue;
       strictEqual(tasksJson.statusOf(id), 'completed', `tasks.json never hears that PR ${id} is delivered`);
     }
@@ -287,12 +289,10 @@ export class DeliveryLedger {
   }
 
   private told(op: number, result: Result, before: Run): void {
-    if (
-      result.kind === 'begun' &&
-      !result.placements?.length &&
-      before.tasks.some(({ work }) => work?.step.op === op)
-    ) {
-      for (const task of before.tasks)
+    const begun = before.tasks.find(({ work }) => work?.step.op === op);
+    if (result.kind === 'begun' && !result.placements?.length && begun) {
+      // One that has moved to another section meanwhile has nothing to do with this branch.
+      for (const task of before.tasks.filter(({ delivery }) => delivery === begun.delivery))
         if (result.closed?.includes(task.key) && isToBuild(task) && (task.work?.step.op ?? op) === op)
           this.closedTasks.add(soulOf(task));
     }

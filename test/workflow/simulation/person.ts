@@ -9,6 +9,7 @@ import {
 } from '../../../src/workflow/queries.ts';
 import { offeredChoices, textTaken } from '../../../src/workflow/questions/choices.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
+import { isForced } from '../../../src/workflow/task/overrides.ts';
 import { SEED } from '../facts.ts';
 import { EDITS, soulOf } from './checkout.ts';
 import type { Engine } from './engine.ts';
@@ -66,6 +67,11 @@ export class Person {
       only: null,
       queue: uses.queue && random.chance(0.8) ? queue.request(null) : null,
     });
+    // The person's word stays with a commit, in its trailers.
+    for (const { address, overrides } of found) {
+      const task = reading.tasks.find((one) => one.address === address);
+      this.parts.ledger.of(soulOf(task)).round.isOverridden ||= overrides.some(isForced);
+    }
     if (found.length > 0) this.engine.reached.add('found commits');
   }
 
@@ -272,6 +278,8 @@ export class Person {
       choice
     ];
     this.record(task, passes ? 'advance' : meaning, text);
+    // The task goes back to its implementer, which ends the person's word for it.
+    if (kind === 'alert' && choice === 'retry') ledger.of(soulOf(task)).round.isOverridden = false;
   }
 
   private visit(): void {
