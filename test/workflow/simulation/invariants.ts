@@ -116,7 +116,9 @@ export function checkNotStuck(run: Run, intents: readonly Intent[], isFast: bool
     const { key, address, work, delivery } = task;
     if ((run.only ?? key) !== key || (run.only_pr ?? delivery) !== delivery) continue;
     const isAsked = questions.some((question) => !question.task || question.task.key === key);
-    if (run.errand?.back_to && task.extra?.kind !== 'fix' && isPolling(run)) continue;
+    // A run that only watches does the fixes of its pull requests. The rest waits for `klique run`.
+    const isOfWatch = task.extra?.kind === 'fix' && run.deliveries.some(({ id, pr }) => pr && id === delivery);
+    if (run.errand?.back_to && !isOfWatch && isPolling(run)) continue;
     ok(
       isAsked || work || blocked.has(key) || lackOf(run, task) || intents.some((intent) => (intent.key ?? key) === key),
       `task ${address} is stuck`,
