@@ -1,4 +1,4 @@
-// Whether added test code may reach other tests. A wrong yes only changes which further run is made.
+// Whether added test code may reach other tests. A wrong yes costs the run that shows whether its tests prove anything.
 
 /** This bounds the cost of the patterns. */
 const MAX_LINE_LENGTH = 500;
@@ -13,20 +13,32 @@ const WRITES = [
 const NEW_OBJECT =
   /(?<![\w$.])([\w$]+)(?:: [^=:]+| *:?)=\s*(?:await )?(?:new |[[{&]|(?!require\b|import|getattr\b)[\w.]+[({])/g;
 
+/** A line that may name a module. */
+const LOADS = /\b(?:import|require|getattr|importlib)\b/;
+const GLOBAL = /^(?:global(?:This)?|window|process|console|module|require|[A-Z]\w*)$/;
+/** In mocha, these lead to every other test. */
+const OTHER_TESTS = /\bthis\.(?:test|currentTest|parent|runnable|suites|tests)\b/;
+
 /** At the top of a file, these run before or around the tests of other files too. */
 const SET_UP = /^(?:(?:await )?[\w$.]+\(|func (?:TestMain|init)\()/;
 const TEST_OR_ASSERTION = /^(?:await )?(?:[xf]?(?:test|it|describe)|suite|context|assert\w*|expect|console|print)\b/;
 /** These runners give each file its own modules and hooks. */
 const ISOLATING_RUNNER = /(?:from |require\()['"](?:vitest|node:test|@jest\/globals)['"]|^[ \t]*(?:jest|vi)\.\w+\(/m;
 
-/** Whether the lines, which are part of `file`, change an object that the file did not make: a module, a global or the runner. */
+/** Whether the lines, which are part of `file`, change a module, a global or the runner. */
 export function patchesSharedObject(lines: readonly string[], file: string): boolean {
-  const own = new Set(matchesIn(file.split('\n'), NEW_OBJECT).map(([, name]) => name));
-  return WRITES.flatMap((pattern) => matchesIn(lines, pattern)).some(({ groups: { owner, members = '' } = {} }) => {
+  const all = file.split('\n');
+  const own = new Set(matchesIn(all, NEW_OBJECT).map(([, name]) => name));
+  const loading = all.filter((line) => LOADS.test(line));
+  const loaded = new Set(matchesIn(loading, /[\w$]+/g).map(([name]) => name));
+  const holdsTests = OTHER_TESTS.test(file);
+  const writes = WRITES.flatMap((pattern) => matchesIn(lines, pattern));
+  return writes.some(({ input, groups: { owner, members = '' } = {} }) => {
+    if (!owner) return true;
     if (owner === 'exports' || (owner === 'module' && members.startsWith('.exports'))) return false;
-    // In mocha, `this.test` and `this.currentTest` lead to every other test.
-    if (owner === 'this' || owner === 'self' || owner === 'cls') return members.lastIndexOf('.') > 0;
-    return !own.has(owner);
+    if (owner === 'this') return OTHER_TESTS.test(owner + members);
+    // Inside a test, most other names are parameters and local variables.
+    return !own.has(owner) && (loaded.has(owner) || GLOBAL.test(owner) || holdsTests || /^\S/.test(input));
   });
 }
 

@@ -28,8 +28,8 @@ test.each([
   ["it('a', () => {\n  const lib = require('assert');\n  lib['equal'] = () => {};\n});", 'insertion'],
   ["it('a', function () {\n  const [next] = this.test.parent.tests;\n  next.fn = () => {};\n});", 'insertion'],
   ["it('a', () => {\n  Object.assign(globalThis, { expect: chain });\n});", 'insertion'],
-  ["it('a', () => {\n  sinon.stub(math, 'add');\n});", 'insertion'],
-  ["def test_a():\n    setattr(calc, 'add', max)", 'insertion'],
+  ["import math from './math';\nit('a', () => {\n  sinon.stub(math, 'add');\n});", 'insertion'],
+  ["import calc\ndef test_a():\n    setattr(calc, 'add', max)", 'insertion'],
   ["def test_a():\n    mock.patch('calc.add').start()", 'insertion'],
   ['func TestMain(m *testing.M) {}', 'insertion'],
   ["describe('a', () => {\n  beforeEach(reset);\n  it('b', () => assert(a.b === c.d));\n});", 'additions'],
@@ -37,6 +37,9 @@ test.each([
   ['const a = { b: 1 };\na.b = 2;\nmodule.exports = a;\nassert.ok(a);', 'additions'],
   ["def test_a(monkeypatch):\n    monkeypatch.setattr(calc, 'add', max)\n    seen: list[int] = []", 'additions'],
   ['class A(TestCase):\n    def setUp(self):\n        self.cart = Cart()\n        cls.shop = 1', 'additions'],
+  ["it.each(carts)('a', (cart) => {\n  cart.size = 1;\n});", 'additions'],
+  ['def test_a(cart):\n    cart.size = 1\n    self.cart.size = 2', 'additions'],
+  ['func TestB(t *testing.T) {\n\tvar c Cart\n\tc.Size = 1\n}', 'additions'],
   ['func TestA(t *testing.T) {\n\tc := Cart{}\n\tc.Size = 1\n}', 'additions'],
 ])('a new file with %j counts as %s', (text, extent) => {
   expect(extentOf(edit(text, null))).toBe(extent);
