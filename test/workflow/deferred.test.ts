@@ -117,3 +117,15 @@ test('a comment on a task that turns out to be merged is not dropped in silence'
   expect(run.history).toContainEqual(expect.stringContaining('Task 1 was merged before your comment was acted on'));
   expect(run.task('1').comment).toBeNull();
 });
+
+test('a pull request is not updated while a commit under it is to be amended', () => {
+  const run = say(stacked(), '2', 'yes').stored(({ deliveries: [, upper] }) => {
+    Object.assign(upper, { pr: { number: 2, url: null }, pushed: 'old' });
+  });
+  say(run, '1', 'comment', 'Not like this.').stored((stored) => {
+    // A sync has come first, and has put the upper branch on the commit.
+    stored.job = null;
+    stored.deliveries[1].errand = 'update';
+  });
+  expect(run.run.job).toMatchObject({ kind: 'rewind', delivery: '1' });
+});

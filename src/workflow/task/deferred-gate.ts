@@ -82,8 +82,9 @@ function standsOn(run: Run, delivery: Delivery): Delivery[] {
   return [...ancestorsOf(run, delivery), ...below].filter((other) => other !== delivery);
 }
 
-/** Whether a task of this delivery, or of one that it builds on, is not approved yet. */
+/** Whether a task of this delivery, or of one that it builds on, is not approved yet, or is to be amended. */
 export function awaitsApproval(run: Run, delivery: Delivery): boolean {
   const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
-  return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
+  const isInDoubt = ({ approval, comment, stale }: Task) => approval || (comment !== null && !stale);
+  return run.tasks.some((task) => isInDoubt(task) && ids.includes(task.delivery));
 }
