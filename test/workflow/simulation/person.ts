@@ -70,7 +70,9 @@ export class Person {
     // The person's word stays with a commit, in its trailers.
     for (const { address, overrides } of found) {
       const task = reading.tasks.find((one) => one.address === address);
-      this.parts.ledger.of(soulOf(task)).round.isOverridden ||= overrides.some(isForced);
+      const { round, waived } = this.parts.ledger.of(soulOf(task));
+      round.isOverridden ||= overrides.some(isForced);
+      for (const override of overrides) if (override.kind === 'waived') waived.add(override.by);
     }
     if (found.length > 0) this.engine.reached.add('found commits');
   }
