@@ -19,7 +19,8 @@ test('the packed package installs with no dependencies and no warning, and its d
       encoding: 'utf8',
     });
   const tarball = join(source, npm('pack', '--silent').stdout.trim());
-  expect(npm('install', '--global', '--ignore-scripts', '--prefix', prefix, tarball)).toMatchObject({
+  expect(box.read(join(source, 'package.json'))).toBe(box.read(resolve('package.json')));
+  expect(npm('install', '--global', '--prefix', prefix, tarball)).toMatchObject({
     status: 0,
     stderr: '',
   });
