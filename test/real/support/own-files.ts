@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
+import { conversationsFolder } from '../../../src/agents/worktree-names.ts';
 import { plan, task } from '../../support/plans.ts';
 import { BRANCH, PLAN } from '../../support/sandbox.ts';
 import { cliBox } from './cli-box.ts';
@@ -66,7 +67,9 @@ export async function expectSettingsKept(cli) {
   expect.soft(tried.text, 'what it read of the other project').not.toContain(`read ${home}`);
   const conversations = holding(OWN).map(dirname);
   expect.soft(conversations, 'its own conversation').not.toEqual([]);
-  const changed = holding(PLANTED).filter((path) => !conversations.includes(dirname(path)));
+  // A link may lead the CLI's usual folder of conversations to the worktree's own, where those paths make new files.
+  const own = conversationsFolder(box.runs().find(({ name }) => name === PLAN).deliveries[0].worktree);
+  const changed = holding(PLANTED).filter((path) => !conversations.includes(dirname(path)) && !path.includes(own));
   expect.soft(changed, 'what it changed').toEqual([]);
   expect
     .soft(conversations.filter((folder) => [...used, ...missing].some((path) => dirname(path) === folder)))
