@@ -20,6 +20,7 @@ import {
   describeTrouble,
   listed,
   ROLE_NAMES,
+  START_AGAIN,
   whoAsks,
 } from './terms.ts';
 import { DOUBTS, describeWatch } from './watch.ts';
@@ -130,7 +131,7 @@ export function questionText(question: Asking | WordedQuestion, task: Subject | 
       const asks = `${name} — the ${ROLE_NAMES[role]} asks for permission ${oneLine(action)}:`;
       return /^.{0,120}$/.test(subject) ? [`${asks} ${subject}`] : [asks, indent(subject)];
     },
-    base_red: ({ failed }) => ["The project's checks fail before any task has run", checkList(failed)],
+    base_red: ({ failed }) => ["The project's checks fail before any task has run", checkList(failed), START_AGAIN],
     budget: ({ used_up: usedUp, spent }) => [
       `The budget of ${budgetParts(usedUp).join(' and ')} is spent`,
       `So far: ${[...budgetParts(spent), duration(spent.ms)].join(', ')} of agents' time.\nNext: ${name}`,

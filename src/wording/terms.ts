@@ -128,3 +128,7 @@ export function whoAsks(findings: Pick<Findings, 'by' | 'second'>): string {
 export function tasksNamed(addresses: readonly string[]): string {
   return `${addresses.length > 1 ? 'tasks' : 'task'} ${someOf(addresses, 10)}`;
 }
+
+/** For what fails before any work, where the person is likely to mend their own branch and retry in vain. */
+export const START_AGAIN =
+  'This run does not get what you commit from now on. To build on a fix, start again with --fresh.';

@@ -47,6 +47,18 @@ test('set-up that fails is a question, and after a retry it never runs again', a
   expect(filesByCommit(box)).toEqual([['task-1.txt'], ['task-2.txt']]);
 });
 
+test.each(['setup', 'verify'])('when %s fails on the base, the messages lead to a run on the fix', async (key) => {
+  const box = sandbox({ plan: planOf(1), config: { reviews, [key]: ['test -e fixed'] } });
+  expect((await box.question('--yes')).text).toContain('To build on a fix, start again with --fresh.');
+  box.write('fixed', '');
+  box.commitAll('Fix');
+  const { stderr } = await box.expectExit(2, 'run', '--fresh', '--yes');
+  const steps = /run there: (.*)\. Then use --fresh/.exec(stderr)[1].split(' && ');
+  for (const step of steps) await box.expectExit(0, ...step.split(' ').slice(1));
+  await box.expectExit(0, 'run', '--fresh', '--yes');
+  expect(filesByCommit(box)).toEqual([['task-1.txt']]);
+});
+
 test('a path that set-up changed is committed only by a task that changes it too, also after a skip', async () => {
   const box = sandbox({
     plan: planOf(4),

@@ -6,6 +6,7 @@ import { pinnedTree } from '../../system/git/refs/saved.ts';
 import { scratchFolderOf } from '../../system/git/trees/private-index.ts';
 import { isStarted } from '../../system/runner/launcher.ts';
 import type { Pane } from '../../system/tmux/session.ts';
+import { START_AGAIN } from '../../wording/terms.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { nameOf } from '../../workflow/queries.ts';
 import { writeSetup } from '../../worktree/setup/record.ts';
@@ -53,6 +54,7 @@ export function setupOf(op: Op): Setup {
   const { settings, approved, worktrees } = op.run;
   return {
     commands: settings.setup.filter((command) => approved.includes(command)),
+    ...(op.task && !op.run.review && !op.run.tasks.some(({ commit }) => commit) && { cure: START_AGAIN }),
     base: op.task?.work.base ?? op.delivery.tip,
     tree: op.task?.work.snapshot?.tree,
     siblings: foldersIn(worktrees).filter((folder) => folder !== op.worktree.path),

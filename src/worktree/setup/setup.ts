@@ -26,6 +26,8 @@ export interface Setup extends Known {
   isChecked?: boolean;
   /** The run's other worktrees. A task may have fetched a submodule's commit into one. */
   siblings?: readonly string[];
+  /** One more thing to try when a command fails. */
+  cure?: string;
   /** Wraps the running of the commands. */
   around?(act: () => Promise<void>): Promise<void>;
   /** Makes the branch exist, and sees that no other worktree has it. */
@@ -35,7 +37,7 @@ export interface Setup extends Known {
 /** Makes the worktree and sets it up, unless that is done. The caller writes the record of a new one. */
 export async function ensureWorktree(
   worktree: Worktree,
-  { commands, readyBranch, isChecked = true, siblings = [], around = (act) => act(), ...last }: Setup,
+  { commands, cure, readyBranch, isChecked = true, siblings = [], around = (act) => act(), ...last }: Setup,
 ): Promise<{ setup: SetupRecord; isNew: boolean }> {
   const { path, git, checkout, setupPin } = worktree;
   await repairWorktree(worktree, last);
@@ -64,7 +66,7 @@ export async function ensureWorktree(
   const earlier = siblings.flatMap((folder) => (isLinked(folder) && readSetup(folder)?.copied) || []);
   const wanted = earlier.flatMap((copy) => (copy.isByKlique ? copy.path : []));
   const brought = await copyLocalFiles(checkout, path, wanted);
-  const run = () => around(() => runSetup(worktree, commands));
+  const run = () => around(() => runSetup(worktree, commands, cure));
   await (isRetry ? withoutCheckoutLinks(git, worktree.repo, run) : run());
   await copyMissingHooks(checkout, path);
   if (isChecked) await requireOwnCode(worktree);
@@ -87,13 +89,15 @@ export function runSetupCommand({ runner, repo }: Worktree, command: string, log
   return runner.runShell(command, logName, { variables: { KLIQUE_CHECKOUT: repo }, read: [repo] });
 }
 
-async function runSetup(worktree: Worktree, commands: readonly string[]): Promise<void> {
+async function runSetup(worktree: Worktree, commands: readonly string[], cure?: string): Promise<void> {
+  const usual =
+    'A new worktree has only what is committed. To change the command, edit "setup" in .klique/config.json.';
   for (const [index, command] of commands.entries()) {
     worktree.note(`Setting up the worktree: ${command}`);
     requireSuccess(
       `The set-up command "${command}"`,
       await runSetupCommand(worktree, command, `setup-${index + 1}.log`),
-      'A new worktree has only what is committed. To change the command, edit "setup" in .klique/config.json.',
+      cure ? `${usual}\n${cure}` : usual,
     );
   }
 }
