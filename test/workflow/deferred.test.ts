@@ -129,3 +129,15 @@ test('a pull request is not updated while a commit under it is to be amended', (
   });
   expect(run.run.job).toMatchObject({ kind: 'rewind', delivery: '1' });
 });
+
+test('--task has a commit under its branch amended, though tasks.json no longer links the two sections', () => {
+  const run = say(stacked(), '2', 'yes').pause();
+  say(run, '1', 'comment', 'Not like this.').stored((stored) => {
+    Object.assign(stored, { mode: 'running', only: 't2', job: null });
+    Object.assign(stored.deliveries[1], { rewind: null });
+  });
+  expect(run.mark('2', 'pending').stored((stored) => Object.assign(stored, { job: null })).run.job).toMatchObject({
+    kind: 'rewind',
+    delivery: '1',
+  });
+});

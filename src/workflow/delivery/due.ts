@@ -2,7 +2,7 @@ import { paceOf } from '../parallel/pace.ts';
 import { activeIn } from '../parallel/what-may-start.ts';
 import { awaitsBase, isAmong, isFix, isOpen, isUnattended } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
-import { awaitsApproval } from '../task/deferred-gate.ts';
+import { awaitsApproval, deliveriesAbove, hasComment } from '../task/deferred-gate.ts';
 import { ancestorsOf, hasLostParent, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
 import { needsFreshCheck } from './fresh-check-due.ts';
 import { tasksToReplay } from './replaying.ts';
@@ -20,7 +20,10 @@ export function deliveriesInScope(run: Run): Delivery[] {
   if (ids === null) return run.only === null ? run.deliveries : [];
   const targets = run.deliveries.filter(({ id }) => isAmong(id, ids));
   const wanted = new Set(targets.flatMap((target) => [...ancestorsOf(run, target), target]));
-  return run.deliveries.filter((delivery) => wanted.has(delivery));
+  // A branch cannot go out before a commit under it has been amended, even if tasks.json no longer links the two.
+  const isAmended = (below: Delivery) =>
+    hasComment(run, below) && deliveriesAbove(run, below).some((one) => wanted.has(one));
+  return run.deliveries.filter((delivery) => wanted.has(delivery) || isAmended(delivery));
 }
 
 export function deliveriesToCome(run: Run): Delivery[] {

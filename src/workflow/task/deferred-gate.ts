@@ -1,6 +1,6 @@
 import { paragraphs } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
-import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
+import { ancestorsOf, deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
 import type { Delivery, Run, Task } from '../state.ts';
 import { addFix } from './extra-tasks.ts';
@@ -84,7 +84,11 @@ function standsOn(run: Run, delivery: Delivery): Delivery[] {
 
 /** Whether a task of this delivery, or of one that it builds on, is not approved yet, or is to be amended. */
 export function awaitsApproval(run: Run, delivery: Delivery): boolean {
-  const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
-  const isInDoubt = ({ approval, comment, stale }: Task) => approval || (comment !== null && !stale);
-  return run.tasks.some((task) => isInDoubt(task) && ids.includes(task.delivery));
+  const isAsked = ({ id }: Delivery) => run.tasks.some((task) => task.approval && task.delivery === id);
+  return [delivery, ...standsOn(run, delivery)].some((one) => !one.merged && (isAsked(one) || hasComment(run, one)));
+}
+
+/** Whether a comment on one of its tasks has yet to reach an implementer. */
+export function hasComment(run: Run, delivery: Delivery): boolean {
+  return tasksOf(run, delivery).some(({ comment }) => comment !== null);
 }
