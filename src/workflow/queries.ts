@@ -85,7 +85,9 @@ export function findTask(run: Run, address: string): Task {
   const found = find(address) ?? find(address.replace(/^t(ask)?\s*/i, ''));
   if (found) return found;
   const known = run.tasks.filter((task) => !task.stale).map((task) => task.address);
-  throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
+  // Other commands take a plan in that place.
+  const hint = run.name.includes(address) && !/^\d+$/.test(address) ? ' To name a plan, use --plan.' : '';
+  throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.${hint}`);
 }
 
 /** The branch and commit that the delivery starts from, or will start from. */

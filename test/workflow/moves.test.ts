@@ -63,3 +63,9 @@ test('an advance that was meant for the implementer does not waive the review th
   expect(() => advance('run checks')).toThrow('has just moved on');
   expect(advance('waive review').task('1').work?.waived).toEqual(['spec-reviewer']);
 });
+
+test("a plan's name in place of a task gets a word on --plan", () => {
+  const run = new Driver([{ title: 'A' }]);
+  expect(() => run.task('plan')).toThrow('Its tasks are 1. To name a plan, use --plan.');
+  expect(() => run.task('7')).toThrow(/Its tasks are 1\.$/);
+});
