@@ -30,7 +30,7 @@ import { type Context, toolEnv } from './context.ts';
 import { graphOf } from './plan-graph.ts';
 import { canonical, type Project } from './project.ts';
 
-export type NamedPlan = PlanFile & { name: string };
+type NamedPlan = PlanFile & { name: string };
 
 /** The plans that have tasks, newest first with the shared ones last, and why some files could not be read. It needs no repository. */
 export async function listPlans(context: Context) {

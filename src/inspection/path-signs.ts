@@ -10,7 +10,7 @@ import type { Request } from './request.ts';
 const MAX_SIGNS = 5;
 
 /** `version` tells one content of the file from another. */
-export interface ChangedFile {
+interface ChangedFile {
   path: string;
   version: string;
 }

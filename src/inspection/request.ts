@@ -13,7 +13,7 @@ const NEXT_CLAUSE =
 const PREPOSITION = /\b(?:in|from|of|for|inside|that|which)\b/i;
 const MAX_SENTENCE = 1000;
 
-export interface ListedFile {
+interface ListedFile {
   path: string;
   action: string;
 }

@@ -3,7 +3,7 @@ import { parseJson } from '../text/json.ts';
 import { baseName, isTestFile } from './file-roles.ts';
 
 /** Some files hold both code and tests, or their settings. Those are taken apart, so that each part can be swapped. */
-export interface Splitter {
+interface Splitter {
   role: 'tests' | 'settings';
   testPart(text: string): string;
   /** The file with the code of one version and the tests of another. */

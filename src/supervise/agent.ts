@@ -19,7 +19,7 @@ import type { Host } from './hosts/host.ts';
 import type { LaunchLog } from './launch-log.ts';
 import { giveHelp, recordHelp } from './sandbox-help.ts';
 
-export interface AgentPlace {
+interface AgentPlace {
   host: Host;
   runner: Runner;
   /** Holds the folder of each attempt. */

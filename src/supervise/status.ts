@@ -7,7 +7,7 @@ import type { AgentStatus } from '../workflow/events.ts';
 export const SETTLE_MS = 3000;
 
 /** One look at an agent. */
-export interface Observation {
+interface Observation {
   turn: Turn;
   clocks: { stillMs: number; idleMs: number; stateMs: number };
   /** `exiting`: the program has gone and its pane lives on. `gone`: it has no pane, or the pane has another attempt. */

@@ -19,7 +19,7 @@ import { runnerVariables, scriptsOf } from './variables.ts';
 const RUNS_NO_TESTS = /^(?:true|false|:|exit|cd|test|\[|ls|grep|diff|cmp|wc|sleep)$/;
 const PRINTS = /^(?:echo|printf|cat)$/;
 
-export interface ProbeSettings {
+interface ProbeSettings {
   command: string;
   worktree: string;
   /** For the files of this one run. It may not exist yet. */
@@ -31,7 +31,7 @@ export interface ProbeSettings {
 }
 
 /** Finds out which tests one run of a command ran. It is made just before the run. */
-export interface Probe {
+interface Probe {
   /** To be added to the command's environment. */
   variables: Environment;
   /** `results` is null when no runner told of its tests. `tookEffect`: the variables changed how some runner ran. */

@@ -8,7 +8,7 @@ const SIDE_BY_SIDE_COLUMNS = 120;
 /** The borders, the marks, the task's number and a stage such as "implement (v:2)". */
 const BESIDE_A_TITLE = 30;
 
-export interface Layout {
+interface Layout {
   /** The list has the top left corner. */
   list: Size;
   pane: Size & { x: number; y: number };

@@ -8,7 +8,7 @@ import { withConflictMarkers } from '../system/git/trees/objects.ts';
 import { dirtySubmodules, isOnlyHere, listSubmodules } from '../system/git/worktrees/submodules.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 
-export interface Findings {
+interface Findings {
   nested: readonly string[];
   unfinished: string | null;
   /** Submodules that set-up already left dirty. */

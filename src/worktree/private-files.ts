@@ -19,7 +19,7 @@ const MAX_NAMED = 10;
 const MAX_RECORDED = 200;
 const MAX_COMPARED_BYTES = 2 ** 20;
 
-export interface PrivateFile {
+interface PrivateFile {
   path: string;
   /** Completes "PATH is ...". */
   why: string;

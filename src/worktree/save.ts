@@ -10,7 +10,7 @@ import { takeSnapshot } from '../system/git/trees/snapshot.ts';
 import { readSetup } from './setup/record.ts';
 import { withoutSetup } from './setup/trees.ts';
 
-export interface Unsaved {
+interface Unsaved {
   head: string | null;
   /** The files, without what set-up made. */
   tree: string;

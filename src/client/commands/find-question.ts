@@ -12,7 +12,7 @@ import { BRIEF_MS, PATIENT_MS, refreshFarRuns } from '../far/reach.ts';
 import { Project } from '../project.ts';
 import { plannerQuestions, untoldPlanners } from '../views/planners.ts';
 
-export interface FoundQuestion {
+interface FoundQuestion {
   repo: string;
   plan: string;
   /** The plan as people name it. */

@@ -13,7 +13,7 @@ import type { RunView } from '../views/views.ts';
 import type { TaskSummary } from './tasks.ts';
 
 /** Something other than a question that the person should see to, or know of. */
-export interface Concern {
+interface Concern {
   kind:
     | 'alert'
     | 'run'

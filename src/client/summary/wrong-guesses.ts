@@ -6,7 +6,7 @@ import { isWait, type Span } from './spans.ts';
 import { usageOf } from './usage.ts';
 
 /** A task was started without earlier work, and then had to wait for it. */
-export interface WrongGuess {
+interface WrongGuess {
   at: string;
   /** The addresses of the tasks that it waited for. */
   lacked: string[];

@@ -23,7 +23,7 @@ const OUTPUT_BYTES = 50_000;
 /** The size that this client last gave each session. Two clients that each insisted on theirs would never stop. */
 const sizes = new Map<string, string>();
 
-export interface ScreenOptions {
+interface ScreenOptions {
   hasColour?: boolean;
   scrollback?: number;
   /** The agent's window is resized to this, unless someone is attached. Without it, looking changes nothing. */

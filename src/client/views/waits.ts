@@ -10,7 +10,7 @@ import type { ActiveTask, Run, Task } from '../../workflow/state.ts';
 import { stillAwaited } from '../../workflow/task/missing-work.ts';
 
 /** Why a task waits for other tasks or for a place. A question and a usage limit have fields of their own. */
-export interface Wait {
+interface Wait {
   cause: 'need' | 'order' | 'too_far' | 'branch' | 'slot' | 'implementers' | 'checks' | 'held_back' | 'turn';
   /** The addresses of the tasks that it waits for. */
   tasks: string[];

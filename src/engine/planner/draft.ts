@@ -7,7 +7,7 @@ import { oneLine } from '../../text/printable.ts';
 import { sourceCopyOf } from './agent.ts';
 import type { PlannerContext } from './context.ts';
 
-export interface Checked {
+interface Checked {
   /** These go back to the planner. */
   findings: Finding[];
   /** These are only for the person. */

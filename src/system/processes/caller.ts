@@ -14,7 +14,7 @@ const MAX_ANCESTORS = 100;
 
 /** The process id may mean nothing outside the caller's container, so it brings its own tags too. */
 export const callerSchema = z.object({ pid: z.int().positive(), tags: z.array(z.string()) });
-export type Caller = z.infer<typeof callerSchema>;
+type Caller = z.infer<typeof callerSchema>;
 
 export function thisCaller(): Caller {
   return {

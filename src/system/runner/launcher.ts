@@ -24,7 +24,7 @@ const START =
   '[ -z "$3" ] || exec < "$3"; shift 3; exec "$@"';
 
 /** Where a launcher waits. All of it is known before what it is to start. */
-export interface LauncherPlace {
+interface LauncherPlace {
   /** Gets the launcher's files. */
   folder: string;
   /** The program's output goes to files in the folder. */

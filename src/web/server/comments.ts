@@ -16,7 +16,7 @@ const lineComment = z.object({
   is_outdated: z.boolean().optional(),
   text: z.string().trim().min(1).max(MAX_TEXT_CHARS),
 });
-export type LineComment = z.infer<typeof lineComment>;
+type LineComment = z.infer<typeof lineComment>;
 
 export const commentsSchema = z.array(lineComment).max(MAX_COMMENTS);
 

@@ -11,7 +11,7 @@ const TOUCH_MS = 60_000;
 /** The file holds only a hash, so whoever reads it cannot pass for the browser. */
 const recordSchema = z.object({ hash: z.string(), name: z.string(), paired_at: z.string() });
 
-export interface Pairing {
+interface Pairing {
   id: string;
   name: string;
   paired_at: string;
@@ -22,7 +22,7 @@ export interface Pairing {
  * A browser holds two secrets. Its cookie goes to every port of the host, an agent's dev server too, so it also has a
  * key in its own origin's storage.
  */
-export interface Secrets {
+interface Secrets {
   cookie: string;
   key: string;
 }

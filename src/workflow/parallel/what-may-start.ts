@@ -14,7 +14,7 @@ const MAX_CANDIDATES = 100;
 /** With `--fast`, a task keeps its worktree until those before it have landed. This many an implementer bounds them. */
 const SLOTS_PER_IMPLEMENTER = 4;
 
-export interface Start {
+interface Start {
   task: Task;
   base: Base;
 }

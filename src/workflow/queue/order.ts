@@ -33,7 +33,7 @@ export function isAbove(run: Run, name: string, runs: readonly Run[]): boolean {
 }
 
 /** Whether each finished run that a queued one stands on is built, by its id. */
-export type Finished = ReadonlyMap<string, boolean>;
+type Finished = ReadonlyMap<string, boolean>;
 
 /**
  * What each queued run of one checkout waits for, by its id. At most one gets null, which is its turn. `runs` are the

@@ -25,7 +25,7 @@ export const MIXES = {
   oldCode: { code: 'before', tests: 'after', purpose: "on the base's code" },
   base: { code: 'before', tests: 'before', purpose: 'on the base' },
 } as const;
-export type Mix = keyof typeof MIXES;
+type Mix = keyof typeof MIXES;
 
 /** With the base's rules, git would take what is installed or built for work, and a swap would move it away. */
 const GIT_RULES = /(?:^|\/)\.git(?:ignore|attributes|modules)$/;

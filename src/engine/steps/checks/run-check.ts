@@ -14,7 +14,7 @@ export interface Ran extends Finished, Outcome {
   wasProbed: boolean;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** Names its log. */
   name: string;
   /** Completes the command where it is shown live, as in "again". */

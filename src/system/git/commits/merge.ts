@@ -7,7 +7,7 @@ import { commitTree } from './create.ts';
 // The commits passed their hooks when they were made, and a remembered resolution is one that nobody has checked.
 const PLAIN = [...NO_HOOKS, '-c', 'rerere.enabled=false'];
 
-export interface Merged {
+interface Merged {
   /** It has conflict markers where the change does not apply. */
   tree: string;
   conflicts: string[];

@@ -14,7 +14,7 @@ const STATED_LABEL = / \[id ([0-9a-f]{12})\]$/;
 /** A squash merge indents the lines. Only an override or an alert is ever folded. */
 const TRAILER = /^( *)Klique-(?:(Task|Tree): (.*)|(Override|Alert): (.*(?:\n\1 +(?!Klique-)\S.*)*))$\n?/gm;
 
-export interface TaskName {
+interface TaskName {
   /** Relative to the checkout. */
   plan: string;
   title: string;

@@ -22,7 +22,7 @@ export interface Setting {
 }
 
 /** By where they were looked for. Only settings of one scope can be compared. */
-export type Scopes = Map<string, Setting[]>;
+type Scopes = Map<string, Setting[]>;
 
 const MAX_FILE_BYTES = 2 ** 20;
 const INFO_FILES = ['attributes', 'exclude', 'grafts'];

@@ -24,7 +24,7 @@ export interface PatchedFile {
 }
 
 /** Some lines of one file's patch. A file's parts follow each other, and share one `file`. */
-export interface PatchPart {
+interface PatchPart {
   file: PatchedFile;
   lines: Line[];
 }

@@ -3,7 +3,7 @@ import { readIfPresent } from '../../files.ts';
 import type { Checkout } from '../checkout.ts';
 import { linkOf } from '../worktrees/links.ts';
 
-export interface Busy {
+interface Busy {
   path: string;
   operation: 'rebase' | 'bisect';
 }

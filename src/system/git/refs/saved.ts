@@ -18,7 +18,7 @@ export interface SavedWork {
   reason: string;
 }
 
-export interface SaveRequest {
+interface SaveRequest {
   /** Becomes a part of the ref's name. */
   name: string;
   reason: string;

@@ -6,7 +6,7 @@ import type { Git } from '../git.ts';
 import { stageTree, withPrivateIndex } from './private-index.ts';
 import { revealHiddenEdits } from './snapshot.ts';
 
-export interface Restoration {
+interface Restoration {
   /** The tree that the worktree is to hold. */
   target: string;
   /** The snapshot that was saved just before. Only what it holds may be deleted. */

@@ -13,7 +13,7 @@ import { areMissing, writeTree } from '../trees/objects.ts';
 import { linkOf } from './links.ts';
 import { isTrustedRepository, markOf } from './sandboxed.ts';
 
-export interface Submodule {
+interface Submodule {
   name: string;
   path: string;
 }

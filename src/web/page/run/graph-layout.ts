@@ -6,7 +6,7 @@ const MAX_BOX_WIDTH = 260;
 const GAP = 10;
 const ROUND_GAP = 34;
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }
