@@ -1,5 +1,6 @@
 import type { Failure, Turn } from '../agents/adapter.ts';
 import type { readReport } from '../agents/read-report.ts';
+import { failedMountIn } from '../system/sandbox/bubblewrap.ts';
 import { clip, duration, lastLines } from '../text/words.ts';
 import type { AgentStatus } from '../workflow/events.ts';
 
@@ -61,6 +62,8 @@ function afterExit(
   expected: Expectation,
 ): Status | null {
   const { state } = turn;
+  const mount = exitCode === 1 && !report?.report && failedMountIn(output);
+  if (mount) return { kind: 'lost', what: `could not enter the sandbox (${clip(mount, 200)})`, cause: 'host' };
   const hasCause = state.kind === 'failed' && state.cause;
   const couldNotResume = expected.isResumed && exitCode !== 0 && !hasCause && turn.typed?.length === 0 && !turn.session;
   if (report?.report) return afterTurn(report);

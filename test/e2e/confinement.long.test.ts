@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../src/system/environment/environment.ts';
-import { confined, loopbackServer, termsFor } from '../support/confinement.ts';
+import { confined, listening, loopbackServer, termsFor } from '../support/confinement.ts';
 import { testAnySandbox } from '../support/confinement-cases.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
@@ -19,6 +19,22 @@ function withRemote(box) {
 
 describe.runIf(process.platform === 'linux')('bubblewrap', () => {
   testAnySandbox(() => ({}));
+
+  test.each([[[]], [['--headless']]])(
+    'a socket that goes as the sandbox starts fails nothing, with %j',
+    async (flags) => {
+      const box = confined({ config: { setup: ['echo set-up'], verify: ['test -e README.md'] } });
+      const victims = { 'echo set-up': 'a.sock', 'test -e README.md': 'b.sock', implementer: 'c.sock' };
+      const lines = [];
+      for (const [word, name] of Object.entries(victims))
+        lines.push(`case "$*" in *'${word}'*) rm -f ${await listening(join(box.env.HOME, name))};; esac`);
+      box.program('bwrap', `${lines.join('\n')}\nexec ${findProgram('bwrap', process.env, '/')} "$@"`);
+      const { stdout } = await box.expectExit(0, 'run', '--yes', ...flags);
+      expect(stdout).toMatch(/could not enter the sandbox \(Can't .*c\.sock/);
+      expect(Object.values(victims).filter((name) => existsSync(join(box.env.HOME, name)))).toEqual([]);
+      expect([box.commits().length, (await box.tasks())[0].verify_attempts]).toEqual([1, 1]);
+    },
+  );
 
   test.each([
     [{}, ['/agent', '/check']],

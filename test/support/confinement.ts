@@ -179,7 +179,7 @@ async function runOutside(box, cwd) {
   );
 }
 
-async function listening(path) {
+export async function listening(path) {
   const server = createServer((socket) => socket.on('error', () => {}).end()).listen(path);
   onTestFinished(() => void server.close());
   await once(server, 'listening');

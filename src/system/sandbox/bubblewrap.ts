@@ -27,6 +27,14 @@ export function inBubblewrap(program: string, { rules, network, argv, folder }: 
   ];
 }
 
+/**
+ * bubblewrap's words, if they are all the output, and say that it could not make a mount. Nothing has run then. It happens
+ * when a socket or a file that is to be hidden goes away just before, so another try is likely to work.
+ */
+export function failedMountIn(output: string): string | null {
+  return /^bwrap: (Can't .+)$/.exec(output.trim())?.[1] ?? null;
+}
+
 /** A read-only mount does not keep a program from a socket, and behind one may be Docker, tmux or an editor. */
 function withoutSockets(rules: readonly Rule[]): Rule[] {
   const names = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, name = '']) => name);
