@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { questionViews } from '../../src/client/views/views.ts';
-import { PLAN } from '../support/sandbox.ts';
+import { PLAN } from '../support/box.ts';
 import { until } from '../support/until.ts';
 import { PROGRAMS } from './scripts.ts';
 

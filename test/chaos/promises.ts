@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
+import { PLAN } from '../support/box.ts';
 import { statuses, TASKS_JSON } from '../support/deliveries.ts';
-import { PLAN } from '../support/sandbox.ts';
 import { savedVersions } from '../system/git/repository.ts';
 import { JUDGES } from './features.ts';
 

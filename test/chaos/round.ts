@@ -1,12 +1,12 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { HistoryReader } from '../../src/store/history.ts';
 import { describeEntry } from '../../src/wording/history.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { termsFor } from '../support/confinement.ts';
 import { branchOf, sections } from '../support/deliveries.ts';
 import { giteaApi } from '../support/gitea-api.ts';
 import { watchTmp } from '../support/leftovers.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY } from '../support/scripted-agent.ts';
 import { Random } from '../workflow/simulation/random.ts';
 import { AGENT, LIBRARY, PRE_COMMIT, PRE_RECEIVE, PROGRAMS } from './scripts.ts';
@@ -94,7 +94,7 @@ export class Round {
     const tasks = ids.map((id) => task(id, { check: `task-check ${id}`, body }));
     const text = hasSections ? sections(tasks.slice(0, -1), tasks.slice(-1)) : plan('## Wave 1: Parts', ...tasks);
     const files = this.later ? { [LATER.path]: plan(task(LATER.id, { check: `task-check ${LATER.id}` })) } : {};
-    this.box = watchTmp(sandbox({ plan: text, agent: AGENT, files }));
+    this.box = watchTmp(testBox({ plan: text, agent: AGENT, files }));
   }
 
   has(feature) {

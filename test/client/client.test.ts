@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { Client } from '../../src/client/client.ts';
 import { instanceActions, taskActions } from '../../src/client/views/index.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { listening, pidOf } from '../support/instances.ts';
 import { planOf } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 // The client runs from source here, and would replace an engine of any other build.
 vi.mock('../../src/system/version.ts', async () => {
@@ -34,7 +34,7 @@ async function subscribe(client) {
 }
 
 test('a client reads the plans of the folder that it is given, with no engine', async () => {
-  const box = sandbox({ plan: planOf(2) });
+  const box = testBox({ plan: planOf(2) });
   const client = clientOf(box);
   const { plan, engine } = await plainJson(client.snapshot());
   expect([plan.name, plan.run, plan.tasks.length, engine]).toEqual([PLAN, null, 2, 'unknown']);
@@ -53,7 +53,7 @@ test('a client reads the plans of the folder that it is given, with no engine', 
 });
 
 test('a client with no environment answers, pauses and stops a run, and what it gives is plain JSON', async () => {
-  const box = sandbox({ plan: planOf(2), env: { SECRET: 'of the shell' }, config: { verify: ['echo "$SECRET"'] } });
+  const box = testBox({ plan: planOf(2), env: { SECRET: 'of the shell' }, config: { verify: ['echo "$SECRET"'] } });
   const start = await box.question();
   const client = clientOf(box, null);
   const plan = await client.findRun(undefined);
@@ -81,7 +81,7 @@ test('a client with no environment answers, pauses and stops a run, and what it 
 });
 
 test('each subscriber is told of a change until it closes', async () => {
-  const box = sandbox();
+  const box = testBox();
   await box.question();
   const client = clientOf(box);
   const [first, second] = [await subscribe(client), await subscribe(client)];

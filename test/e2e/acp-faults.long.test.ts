@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { attemptsOf } from '../real/support/traces.ts';
 import { acpBox, answers, prompts, received } from '../support/acp.ts';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 
 const REVIEWED = { config: { reviews: ['spec'] } };
 const FINDS_FAULT = { 'spec-reviewer 1': (turn) => turn.report('needs-changes --issue Shorter') };

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { acpBox, answers, installAcpAgent, prompts, received } from '../support/acp.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 import { becomes, make, paneOf } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 import { checkScreen, openPaired } from '../support/web-page.ts';
 
@@ -209,14 +209,14 @@ test('a planner writes its plan unasked', async () => {
 });
 
 test('init gives Qwen Code a mode in which klique sees every command', async () => {
-  const box = sandbox({ config: { default_program: undefined } });
+  const box = testBox({ config: { default_program: undefined } });
   installAcpAgent(box, 'qwen');
   await box.expectExit(0, 'init', '--yes');
   expect(box.read('.klique/config.json')).toContain('"default_program": "qwen --acp --approval-mode auto-edit"');
 });
 
 test('init offers a known agent with its flags, and its bare name starts it as an ACP agent', async () => {
-  const box = sandbox({ config: { default_program: undefined, reviews: [] } });
+  const box = testBox({ config: { default_program: undefined, reviews: [] } });
   installAcpAgent(box, 'kimi');
   await box.expectExit(0, 'run', '--yes', '-p', 'kimi');
   expect(received(box, 'initialize').map(({ args }) => args)).toEqual([['acp']]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { attemptsOf } from '../real/support/traces.ts';
 import { acpBox, answers, prompts, received } from '../support/acp.ts';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 
 test('a task goes through a refusal, a reminder, a review and a fix round in one conversation', async () => {
   const box = acpBox(

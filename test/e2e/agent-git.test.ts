@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { addSubmodule, expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const COMMIT = 'git add -A; git commit -qm "By the agent"';
@@ -8,7 +8,7 @@ const COMMIT = 'git add -A; git commit -qm "By the agent"';
 /** One task for each script, whose first attempt runs it and reports complete. */
 function tasksThat(scripts, { agent = {}, config = {}, files = {} } = {}) {
   const first = scripts.map((script, index) => [`implementer ${index + 1} 1`, `${script}\ncomplete`]);
-  return sandbox({
+  return testBox({
     plan: planOf(scripts.length),
     config: { reviews: [], ...config },
     files,

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
 const NO_REVIEWS = { reviews: [] };
@@ -11,7 +11,7 @@ describe('the protocol', () => {
   test("an agent gets its variables, the run's environment and a line that points to its brief", async () => {
     const secret = `s3cret 'with' "quotes"\nand $(lines) ${'x'.repeat(100_000)}`;
     const outerSession = { CLAUDE_CODE_CHILD_SESSION: '1', CLAUDECODE: '1', CODEX_THREAD_ID: 'a', GEMINI_CLI: '1' };
-    const box = sandbox({
+    const box = testBox({
       config: NO_REVIEWS,
       env: { API_TOKEN: secret, TMUX: '/not/a/socket,1,0', ...outerSession, CLAUDE_CODE_USE_BEDROCK: '1' },
       agent: {
@@ -38,7 +38,7 @@ describe('the protocol', () => {
   });
 
   test('profiles pick the program for each stage, and all of them follow each other in one tmux session', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: {
         profiles: {
           builder: { program: 'COLOUR=red spy "two words"', flags: ['--file={brief}'] },
@@ -63,7 +63,7 @@ describe('the protocol', () => {
   });
 
   test('klique report refuses a status of the wrong role at once, and is of no use outside an attempt', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: NO_REVIEWS,
       agent: { implementer: 'work; report approved 2> "$BOX/refusal" || report complete' },
     });
@@ -73,7 +73,7 @@ describe('the protocol', () => {
   });
 
   test('a stage lasts while an agent that has reported is still printing', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: NO_REVIEWS,
       agent: { implementer: 'complete; for i in $(seq 30); do echo "line $i"; sleep 0.1; done; work' },
     });
@@ -84,7 +84,7 @@ describe('the protocol', () => {
 
 describe('an agent that misbehaves', () => {
   test('by exiting 0 with no report is reminded twice, and then becomes a question', async () => {
-    const box = sandbox({ agent: { implementer: 'work; echo "All done! TASK COMPLETE"' } });
+    const box = testBox({ agent: { implementer: 'work; echo "All done! TASK COMPLETE"' } });
     expect(await box.question('--yes')).toMatchObject({ kind: 'blocked', text: expect.stringContaining('no report') });
     expect(box.calls()).toEqual(Array(3).fill('implementer 1'));
     expect(box.brief('implementer 1 1')).not.toContain('Reminder');
@@ -93,7 +93,7 @@ describe('an agent that misbehaves', () => {
   });
 
   test('with a malformed report is told what is wrong with it', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { reviews: ['combined'] },
       agent: {
         'implementer 1 1': `work; say '{"status": "comp'`,
@@ -111,7 +111,7 @@ describe('an agent that misbehaves', () => {
   });
 
   test('by crashing becomes a question with its last output, and its half-written file reaches no commit', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: planOf(2),
       agent: {
         'implementer 1': 'echo half > half.txt; echo "out of cheese"; exit 7',
@@ -132,7 +132,7 @@ describe('an agent that misbehaves', () => {
   });
 
   test('by ignoring SIGTERM is killed before the checks, with its children and daemons', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { ...NO_REVIEWS, task_gate_mode: 'gated' },
       agent: {
         implementer: `trap '' TERM HUP; stubborn child & (node -e "child_process.spawn('stubborn', ['daemon'], { detached: true, stdio: 'ignore' }).unref()"); await child; await daemon; mark agent; work; complete; hang`,
@@ -144,7 +144,7 @@ describe('an agent that misbehaves', () => {
   });
 
   test('by not existing is refused before anything is made, and is a question when it vanishes later', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { profiles: { critic: { program: 'critic' } }, phase_roles: { spec_review: 'critic' } },
     });
     const { stderr } = await box.expectExit(2, 'run', '--yes');
@@ -157,7 +157,7 @@ describe('an agent that misbehaves', () => {
   });
 
   test('by going silent gets one nudge and then becomes a question, which closes when it goes on', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { ...NO_REVIEWS, idle_timeout_seconds: 1 },
       agent: { implementer: 'await go; work; complete' },
     });
@@ -171,7 +171,7 @@ describe('an agent that misbehaves', () => {
 
 describe('a person at the pane', () => {
   test('who types holds the task until they detach, and their words reach the reviewers', async () => {
-    const box = sandbox({
+    const box = testBox({
       agent: { 'implementer 1 1': 'echo ready; read -r words; work; complete; mark reported' },
     });
     const run = box.klique('run', '--yes');
@@ -198,7 +198,7 @@ describe('a person at the pane', () => {
   });
 
   test('who only watches holds nothing', async () => {
-    const box = sandbox({ agent: { implementer: 'echo ready; mark working; await go; work; complete' } });
+    const box = testBox({ agent: { implementer: 'echo ready; mark working; await go; work; complete' } });
     const run = box.klique('run', '--yes');
     await box.marked('working');
     await box.terminal('klique attach 1').sees('ready');
@@ -207,7 +207,7 @@ describe('a person at the pane', () => {
   });
 
   test("answers the agent's own dialog there; klique only says how to attach", async () => {
-    const box = sandbox({
+    const box = testBox({
       config: NO_REVIEWS,
       agent: { implementer: 'printf "Delete the cache? [y/N] "; read -r reply; echo "$reply" > task-1.txt; complete' },
     });

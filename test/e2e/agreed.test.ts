@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { sections, TASKS_JSON } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const CONFIG = '.klique/config.json';
 const config = { reviews: [] };
 const WAITS = 'work; mark working; await go; complete';
 
 test('an agent that empties verify and drops the reviews in the checkout is asked about, and a no keeps both', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     files: { [CONFIG]: JSON.stringify({ verify: ['echo ran >> "$BOX/verified"'], reviews: ['spec'] }) },
     agent: { 'implementer 1': `echo '{"verify": [], "reviews": []}' > "$BOX/repo/${CONFIG}"; work; complete` },
@@ -27,7 +27,7 @@ test('an agent that empties verify and drops the reviews in the checkout is aske
 });
 
 test('a yes puts the edit in force with its new command, and undoing an edit closes its question', async () => {
-  const box = sandbox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
+  const box = testBox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   const isAsked = async () => (await box.status()).questions.length > 0;
@@ -46,7 +46,7 @@ test('a yes puts the edit in force with its new command, and undoing an edit clo
 
 test('--yes does not let a command run that appeared in the config while an agent was at work', async () => {
   const edit = `echo '{"setup": ["touch $BOX/ran"], "verify": ["touch $BOX/ran"]}' > "$BOX/repo/${CONFIG}"`;
-  const box = sandbox({ config, files: { [CONFIG]: '{}' }, agent: { implementer: `${edit}; work; complete` } });
+  const box = testBox({ config, files: { [CONFIG]: '{}' }, agent: { implementer: `${edit}; work; complete` } });
   expect((await box.question('--yes')).text).toContain('As verify, klique would run: touch $BOX/ran');
   await box.answer('no');
   await box.expectExit(0, 'run', '--yes');
@@ -55,7 +55,7 @@ test('--yes does not let a command run that appeared in the config while an agen
 
 test("another branch's plan, config and prompt count for nothing, also for a resumed run, until a file is saved", async () => {
   const files = { [CONFIG]: JSON.stringify({ verify: ['echo own >> "$BOX/verified"'] }) };
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config,
     files,
@@ -88,7 +88,7 @@ test("another branch's plan, config and prompt count for nothing, also for a res
 
 test('a config that is deleted stays in force', async () => {
   const files = { [CONFIG]: JSON.stringify({ verify: ['test ! -f task-1.txt'], max_fix_rounds: 0 }) };
-  const box = sandbox({ config, files, agent: { implementer: WAITS } });
+  const box = testBox({ config, files, agent: { implementer: WAITS } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   rmSync(join(box.repo, '.klique'), { recursive: true });
@@ -98,7 +98,7 @@ test('a config that is deleted stays in force', async () => {
 });
 
 test("an agent's `completed` in tasks.json closes no section", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: sections(1, 1),
     config,
     agent: { 'implementer 1': `sed -i.old 's/"pending"/"completed"/' "$BOX/repo/${TASKS_JSON}"; work; complete` },
@@ -110,7 +110,7 @@ test("an agent's `completed` in tasks.json closes no section", async () => {
 });
 
 test("a tick on an agent's own task asks nothing, and does not make the task done when it is reset", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan('### Task 1: One\n\n- [ ] make it'),
     config,
     agent: { 'implementer 1 1': `sed -i.old 's/\\[ \\]/[x]/' "$BOX/repo/${PLAN}"; report blocked` },
@@ -123,7 +123,7 @@ test("a tick on an agent's own task asks nothing, and does not make the task don
 
 test('an implementer gets a text that changed under it, and a change after the commit is told', async () => {
   const withBody = (body) => plan(task(1, { body }), task(2));
-  const box = sandbox({
+  const box = testBox({
     plan: withBody('Paint it red.'),
     config: { reviews: ['spec'] },
     agent: { 'implementer 1 1': WAITS, 'implementer 2': 'work; mark second; await end; complete' },
@@ -142,7 +142,7 @@ test('an implementer gets a text that changed under it, and a change after the c
 });
 
 test('a file that overflows its parser is a warning for its run', async () => {
-  const box = sandbox({ plan: sections(1), config, agent: { implementer: WAITS } });
+  const box = testBox({ plan: sections(1), config, agent: { implementer: WAITS } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   const { pid } = (await box.status()).engine;
@@ -152,7 +152,7 @@ test('a file that overflows its parser is a warning for its run', async () => {
 });
 
 test('`sync` leaves a live run its environment, and a headless run keeps its own out of tmux', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config,
     files: { 'docs/plans/other.md': planOf(1) },
@@ -174,7 +174,7 @@ test('`sync` leaves a live run its environment, and a headless run keeps its own
 
 test('a reworded tick, a retitled task without its check and a new prompt are asked about, and a removal is a concern', async () => {
   const list = (second, third) => plan(task(1), `### Task 2: ${second}`, third);
-  const box = sandbox({
+  const box = testBox({
     plan: list('Printer\n\n- [ ] print', `${task(3)}\n\n${task(4)}`),
     config,
     agent: { 'implementer 1': 'cp -r "$BOX/edited/." "$BOX/repo"; work; complete' },
@@ -199,7 +199,7 @@ test('a reworded tick, a retitled task without its check and a new prompt are as
 });
 
 test("an edit of the plan's opening reaches the implementer, and a commit on another branch does not", async () => {
-  const box = sandbox({ config, agent: { 'implementer 1 1': WAITS } });
+  const box = testBox({ config, agent: { 'implementer 1 1': WAITS } });
   box.git('branch', 'behind');
   box.git('switch', '-qc', 'ahead');
   box.write(PLAN, planOf(2));
@@ -219,7 +219,7 @@ test("an edit of the plan's opening reaches the implementer, and a commit on ano
 });
 
 test('an item that an agent rewords or deletes in its own copy of a checklist reaches no commit', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: '# List\n\n## Tasks\n\n- [ ] Make one\n- [ ] Make two\n- [ ] Make three\n',
     config,
     agent: {

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 /** Task 1 changes a protected file, and keeps that change when it is sent back. */
 const insisting = () =>
-  sandbox({
+  testBox({
     plan: planOf(2),
     files: { 'ci.yml': 'strict\n' },
     config: { reviews: [], protected_paths: ['ci.yml'], alerts: { outside_task: 'off' } },
@@ -45,7 +45,7 @@ test('an accepted alert is in the status, the end of the run and the summary', a
 });
 
 test('the summary does without the files of a commit that git no longer has', async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews: [] } });
+  const box = testBox({ plan: planOf(2), config: { reviews: [] } });
   await box.expectExit(0, 'run', '--yes');
   const stored = box.home.run(box.runs()[0].id, 'run.json');
   box.write(stored, box.read(stored).replaceAll((await box.tasks())[0].commit, 'f'.repeat(40)));

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { runChange } from '../support/one-change.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const alertsOf = (box, index = 0) => box.runs()[0].tasks[index].alerts;
 const linesOf = (box, name) => box.read(`../${name}`).trimEnd().split('\n');
 
 describe('a protected path', () => {
   const touching = (more = {}) =>
-    sandbox({
+    testBox({
       files: { 'db/schema.sql': 'old\n' },
       config: { protected_paths: ['db/'], reviews: ['spec'] },
       agent: { implementer: `work; echo new > db/schema.sql; report complete --summary 'The task needs it.'`, ...more },
@@ -58,7 +58,7 @@ describe('a protected path', () => {
   });
 
   test('is asked about when that work is replayed before its commit', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan('## Wave 1', task(1), task(2)),
       config: { protected_paths: ['db/'], reviews: [], parallel: 2 },
       agent: {
@@ -75,7 +75,7 @@ describe('a protected path', () => {
 });
 
 test('files that the task does not list are shown, but not lockfiles or the tests of listed ones', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { files: ['lib/parse.js', 'docs/'], check: null })),
     agent: {
       implementer: 'mkdir lib test; touch lib/parse.js docs/a.md test/parse.test.js yarn.lock debug.js; complete',
@@ -88,7 +88,7 @@ test('files that the task does not list are shown, but not lockfiles or the test
 test("a task's own failing test that the fix round takes out is an alert", async () => {
   const write = (body) =>
     `echo "const test = require('node:test'); test('is kept', () => {}); ${body}" > a.test.js; complete`;
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { files: [], check: 'node --test' })),
     agent: { 'implementer 1 1': write("test('handles the edge', () => { throw 1; });"), implementer: write('') },
   });
@@ -115,7 +115,7 @@ test.for([
 
 test('a fix round that changes only the failing test is shown', async () => {
   const write = (body) => `echo "require('node:test').test('is six', () => { ${body} });" > a.test.js; complete`;
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { files: [], check: 'node --test' })),
     agent: { 'implementer 1 1': write('throw 1;'), implementer: write('') },
   });
@@ -127,7 +127,7 @@ test('a fix round that changes only the failing test is shown', async () => {
 
 describe('a failed check', () => {
   test('that passes on its second run costs no fix round, and is shown as flaky', async () => {
-    const box = sandbox({ config: { verify: ['flake'] } });
+    const box = testBox({ config: { verify: ['flake'] } });
     box.program('flake', '[ ! -e task-1.txt ] || [ -e "$BOX/failed" ] || { : > "$BOX/failed"; exit 1; }');
     await box.expectExit(0, 'run', '--yes');
     expect(box.calls().filter((call) => call === 'implementer 1')).toHaveLength(1);
@@ -137,14 +137,14 @@ describe('a failed check', () => {
   });
 
   test('cannot pass on what its first run wrote', async () => {
-    const box = sandbox({ config: { verify: ['snap'], max_fix_rounds: 0 } });
+    const box = testBox({ config: { verify: ['snap'], max_fix_rounds: 0 } });
     box.program('snap', '[ ! -e task-1.txt ] || [ -e saved.snap ] || { : > saved.snap; exit 1; }');
     expect((await box.question('--yes')).kind).toBe('fix_limit');
   });
 });
 
 test("format commands rewrite the task's files before the checks, and no others", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: 'test "$(cat task-1.txt)" = tidy' })),
     files: { 'other.txt': 'untidy\n' },
     config: {
@@ -161,7 +161,7 @@ test("format commands rewrite the task's files before the checks, and no others"
 
 describe('the runs on mixed trees', () => {
   const project = (implementer, { suite = '', config = {}, files = {} } = {}) => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan(task(1, { files: [], check: null })),
       files: { code: 'old\n', 'test/a.sh': 'test -s code\n', ...files },
       config: { verify: ['run-tests'], clean_check: false, ...config },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const BIG = Buffer.alloc(11 * 2 ** 20);
 const many = (folder, count) =>
@@ -16,7 +16,7 @@ test('each flood, huge file and link out is one alert, and the task goes on once
     'cp "$BOX/big" dump.sqlite',
     'ln -s ../sibling next-door',
   ];
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: {
       'implementer 1 1': `${mess.join('; ')}; work; complete`,
@@ -45,7 +45,7 @@ test('many written or moved files, a big lockfile, a link within and a listed fi
     'cp "$BOX/big" package-lock.json; cp "$BOX/big" model.bin',
     'ln -s ../README.md src/readme',
   ];
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { files: ['task-1.txt', 'model.bin'] })),
     files: { ...Object.fromEntries(old), 'dist/index.js': 'committed\n' },
     config: { reviews: [] },

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const ONE_REVIEW = { reviews: ['spec'], max_fix_rounds: 0 };
 const REFUSE = `report needs-changes --issue 'This is wrong'`;
@@ -19,7 +19,7 @@ test.each([
 ])(
   "%s, left in the reviewer's folder beforehand, counts for nothing with this engine or the next",
   async (what, plant) => {
-    const box = sandbox({
+    const box = testBox({
       config: ONE_REVIEW,
       agent: {
         implementer: `${NEXT}; ${plant}; echo "$next" > "$BOX/planted"; mark planted; await killed; work; complete`,
@@ -38,7 +38,7 @@ test.each([
 );
 
 test("another task's agent cannot report for a reviewer that is at work", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: ONE_REVIEW,
     agent: { 'spec-reviewer': `printf %s "$KLIQUE_REPORT" > "$BOX/path"; mark reviewing; await go` },
   });
@@ -56,7 +56,7 @@ test("another task's agent cannot report for a reviewer that is at work", async 
 });
 
 test('an agent that an older klique launched is adopted, and its report is taken', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: ['spec'] },
     agent: {
       implementer: `dirname "$KLIQUE_BRIEF" > "$BOX/own"; mark working; await go

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 /** One message, with its cause and its cure, and nothing made. */
 async function expectRefusal(box, result, cause, cure) {
@@ -17,7 +17,7 @@ async function expectRefusal(box, result, cause, cure) {
 }
 
 test('a folder that is no repository, a repository with no commits, and no git identity', async () => {
-  const box = sandbox();
+  const box = testBox();
   const cwd = join(box.root, 'elsewhere');
   box.write(join(cwd, PLAN), planOf(1));
   await expectRefusal(box, box.kliqueWith({ cwd }, 'run', '--yes'), 'is not in a git repository', 'git init');
@@ -31,7 +31,7 @@ test('a folder that is no repository, a repository with no commits, and no git i
 });
 
 test('a plan that is missing, has no tasks, or is past a limit', async () => {
-  const box = sandbox({ plan: '# Thoughts\n\nNo tasks here.\n' });
+  const box = testBox({ plan: '# Thoughts\n\nNo tasks here.\n' });
   await expectRefusal(box, box.klique('run'), 'Found no plan with tasks in docs/plans/', '### Task 1:');
   await expectRefusal(box, box.klique('run', PLAN), `${PLAN} has no tasks`, '### Task 1:');
   await expectRefusal(box, box.klique('run', 'nope.md'), /no plan at .*nope\.md/, 'klique plan list');
@@ -43,7 +43,7 @@ test('a plan that is missing, has no tasks, or is past a limit', async () => {
 });
 
 test('a broken config or template names its file and line', async () => {
-  const box = sandbox();
+  const box = testBox();
   const cases = [
     ['{\n  "verify": ["npm test"\n}', /config\.json:3: this is not valid JSON/],
     ['{\n  // mine\n  "verify": "npm test"\n}', /config\.json:3: verify: expected array/],
@@ -64,7 +64,7 @@ test('a broken config or template names its file and line', async () => {
 });
 
 test('bad flags, and a program that is not there', async () => {
-  const box = sandbox({ config: { default_program: undefined } });
+  const box = testBox({ config: { default_program: undefined } });
   await expectRefusal(box, box.klique('run'), /No agent was found on PATH.* claude, codex/, '-p PROGRAM');
   await expectRefusal(box, box.klique('run', '-p', 'agent "open'), 'cannot be split', 'quotes');
   const run = (...flags) => box.klique('run', '--yes', '-p', 'agent', ...flags);
@@ -86,7 +86,7 @@ describe('state.json', () => {
     ['of the wrong shape', '{"version":1,"last_question":0,"plans":[]}', /is damaged \(plans: /, 'Move it away'],
     ['from a newer klique', '{"version":99}', /newer klique/, 'Upgrade'],
   ])('that is %s is refused and left as it is', async (_, text, cause, cure) => {
-    const box = sandbox();
+    const box = testBox();
     box.write(box.home.state, text);
     for (const command of ['run', 'status']) await expectRefusal(box, box.klique(command), cause, cure);
     await box.expectExit(1, 'recover', '--state');
@@ -94,7 +94,7 @@ describe('state.json', () => {
   });
 
   test('that is damaged can be replaced by its last good copy, and is kept', async () => {
-    const box = sandbox();
+    const box = testBox();
     await box.question('--yes', '--gate', 'gated');
     await box.expectExit(0, 'engine', 'stop');
     box.write(box.home.state, 'garbage');
@@ -117,7 +117,7 @@ describe('state.json', () => {
 test('a title, a message and a report stay text in git, tmux, the shell and the terminal', async () => {
   const text = `$(touch "$BOX/ran") \`touch "$BOX/ran"\` #(touch ran) #[fg=red] it's "so"; touch ran;`;
   const title = `\x1b]0;hijacked\x07\x1b[2J\x9b31m ${text}`;
-  const box = sandbox({
+  const box = testBox({
     plan: plan(
       task(1, { title, commit: null }),
       `${task(2, { commit: null })}\n\n\`\`\`bash\ngit commit -m '#2 $(touch ran); \`id\`'\n\`\`\``,
@@ -158,7 +158,7 @@ test('a title, a message and a report stay text in git, tmux, the shell and the 
 });
 
 test('where tmux is needed and missing, the person is told how to install it', async () => {
-  const box = sandbox();
+  const box = testBox();
   for (const tool of readdirSync(inject('tools')).filter((name) => name !== 'tmux')) {
     symlinkSync(join(inject('tools'), tool), join(box.root, 'bin', tool));
   }
@@ -167,7 +167,7 @@ test('where tmux is needed and missing, the person is told how to install it', a
 });
 
 test('help and refusals fit a terminal of 80 columns, and wrong usage points to the help', async () => {
-  const box = sandbox();
+  const box = testBox();
   const terminal = box.terminal('klique --help; klique run -p absent; klique task skip', { width: 80 });
   await terminal.sees('[exit 2]');
   expect(terminal.screen()).toMatch(

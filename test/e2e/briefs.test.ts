@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 test("a brief holds the task verbatim with the worktree's paths, and what the task takes for granted", async () => {
-  const box = sandbox({ config: { reviews: ['spec'] } });
+  const box = testBox({ config: { reviews: ['spec'] } });
   const body = `Extend what Task 1 made.\n\nEdit ${box.repo}/src/a.js and /Users/someone/code/repo/src/b.js, not ${box.repo}-old/c.js. Keep {{report}} and $& as they are.`;
   box.write(
     PLAN,
@@ -46,7 +46,7 @@ test("a brief holds the task verbatim with the worktree's paths, and what the ta
 });
 
 test('a long opening and a long diff go by path', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan('A constraint. '.repeat(500), task(1)),
     config: { reviews: ['spec'] },
     agent: { implementer: 'seq 100000 > task-1.txt; complete' },
@@ -60,7 +60,7 @@ test('a long opening and a long diff go by path', async () => {
 });
 
 test("a template of the repository's replaces a role's brief, and still tells the agent how to report", async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.klique/prompts/implementer.md': 'House rules for {{title}}.\n\n{{task}}\n' },
     agent: { 'implementer 1 1': 'touch other.txt; complete' },
   });
@@ -72,7 +72,7 @@ test("a template of the repository's replaces a role's brief, and still tells th
 });
 
 test('a first brief has the rules on tests and files, the protected paths, the format commands and the guide', async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.github/CONTRIBUTING.md': 'Be kind.\n' },
     config: { reviews: ['quality'], protected_paths: ['infra/**'], format: ['true'] },
   });
@@ -92,7 +92,7 @@ test('a first brief has the rules on tests and files, the protected paths, the f
 });
 
 test('a reviewer reads the alerts first, then why each fix round happened and what it changed', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     files: { 'test/old.test.js': "test('old', () => {});\n" },
     config: { reviews: ['spec'], verify: ['judge'], final_review: true },
@@ -121,7 +121,7 @@ test('a reviewer reads the alerts first, then why each fix round happened and wh
 });
 
 test('a round whose tree git has pruned is told without its files', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: ['spec', 'quality'] },
     agent: {
       'implementer 1 1': 'echo draft > other.txt; complete',
@@ -144,7 +144,7 @@ test('a round whose tree git has pruned is told without its files', async () => 
 });
 
 test('notes of every round reach the gate, the second review, later tasks and the final review, once each', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { fix_gate_mode: 'auto', final_review: true },
     agent: {
@@ -168,7 +168,7 @@ test('notes of every round reach the gate, the second review, later tasks and th
 });
 
 test('under look-ahead, the task that is still in review is among those done so far', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'], look_ahead: 1 },
     agent: { 'spec-reviewer 1': 'await ahead; approve', 'implementer 2': 'mark ahead; work; complete' },

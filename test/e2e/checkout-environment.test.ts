@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const SEEN = (who) => `echo "${who} $PROJECT" >> "$BOX/seen"`;
 
 test("a check through PATH and NODE_PATH fails on the task's code, and the start question says why", async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { 'lib/sum.js': 'exports.two = 2;\n', 'bin/suite': '#!/bin/sh\nexit 0\n', '.gitignore': '.cache\n' },
     config: { reviews: [], max_fix_rounds: 0, verify: ['suite', 'node -e "process.exit(require(\'sum\').two - 2)"'] },
     agent: {
@@ -28,7 +28,7 @@ test("a check through PATH and NODE_PATH fails on the task's code, and the start
 });
 
 test("set-up, agents, checks and hooks each get their own worktree, and the checkout's tools and agent still run", async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': '.tools\n.venv\n' },
     config: {
       default_program: 'local-agent',
@@ -62,7 +62,7 @@ test("set-up, agents, checks and hooks each get their own worktree, and the chec
 });
 
 test('an instance and the planner get their own worktree too', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.program(
     'teller',
     'echo "$PROJECT $PWD" > "$BOX/seen-$1"; mark "$1"; [ "$1" = planner ] && report failed || hang',
@@ -86,7 +86,7 @@ function withVirtualenv(box) {
 }
 
 test("the main checkout's virtualenv is redirected for a run in a linked one", async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': '.venv\n.trees\n', 'src/calc.py': '' },
     config: { reviews: [], verify: ['echo "$VIRTUAL_ENV $PYTHONPATH $OWN" > "$BOX/seen"'] },
   });
@@ -98,7 +98,7 @@ test("the main checkout's virtualenv is redirected for a run in a linked one", a
 });
 
 test('a run that goes on in an environment that leads into the checkout says so once', async () => {
-  const box = sandbox({ files: { '.gitignore': '.venv\n' } });
+  const box = testBox({ files: { '.gitignore': '.venv\n' } });
   await box.question();
   Object.assign(box.env, withVirtualenv(box));
   await box.question();

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 function stateOfCheckout(box) {
@@ -20,7 +20,7 @@ test.each([
     (repo) => ({ GIT_DIR: `${repo}/.git`, GIT_INDEX_FILE: `${repo}/.git/index`, GIT_WORK_TREE: repo }),
   ],
 ])("the person's dirty checkout is left exactly as it was%s", async (_, variables) => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: ['spec'], setup: ['touch made; git add -A'], verify: ['touch litter; git add -A'] },
     agent: { implementer: 'work; git add -A; git commit -qm "By the agent"; complete' },
   });
@@ -36,7 +36,7 @@ test.each([
 });
 
 test('a plan and its design document that are not committed are readable to the agent, and in no commit', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     config: { reviews: [] },
     agent: {
@@ -52,7 +52,7 @@ test('a plan and its design document that are not committed are readable to the 
 });
 
 test('with the state gone, the branch alone resumes the run', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(3),
     config: { reviews: [] },
     agent: {
@@ -82,7 +82,7 @@ test('with the state gone, the branch alone resumes the run', async () => {
 });
 
 test("an implementer that works in the person's checkout is told on, and that work is left there", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: { 'implementer 1 1': 'cd "$BOX/repo"; work; git add -A; git commit -qm Astray; complete' },
   });

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runCommand } from '../../src/system/runner/process-group.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 test('a failing check outweighs the agent: its output goes back, and only the person can override it', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { verify: ['suite'], max_fix_rounds: 1 },
     agent: { 'implementer 1': 'work; touch broken; complete' },
   });
@@ -28,7 +28,7 @@ test('a failing check outweighs the agent: its output goes back, and only the pe
 });
 
 test('advancing past a working implementer still runs the checks', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], max_fix_rounds: 0 },
     agent: { implementer: 'touch other.txt; mark working; hang' },
   });
@@ -40,7 +40,7 @@ test('advancing past a working implementer still runs the checks', async () => {
 });
 
 test('a check that hangs and ignores SIGTERM is killed with its children, and one that then exits 0 has failed', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: null })),
     config: { verify: ['stubborn', 'exec polite'], command_timeout_seconds: 2, max_fix_rounds: 0 },
   });
@@ -54,7 +54,7 @@ test('a check that hangs and ignores SIGTERM is killed with its children, and on
 });
 
 test('huge output reaches the agent as its end, with the path of the whole', async () => {
-  const box = sandbox({ config: { verify: ['noisy'], reviews: [] } });
+  const box = testBox({ config: { verify: ['noisy'], reviews: [] } });
   box.program(
     'noisy',
     'grep -qs "attempt 2" task-1.txt || [ ! -e task-1.txt ] && exit; echo FIRST; seq 2000000; echo LAST; exit 1',
@@ -67,7 +67,7 @@ test('huge output reaches the agent as its end, with the path of the whole', asy
 });
 
 test('the log of a command that prints without end loses its middle instead of filling the disk', async () => {
-  const box = sandbox();
+  const box = testBox();
   const logPath = `${box.root}/flood.log`;
   box.program('flood', 'echo FIRST; yes | head -c 80000000; mark flooded; await go; echo LAST');
   const options = { cwd: box.repo, env: box.env, logPath, timeoutMs: 100_000, abort: new AbortController().signal };
@@ -82,7 +82,7 @@ test('the log of a command that prints without end loses its middle instead of f
 });
 
 test('a program under a command that is stopped gets time to clean up', async () => {
-  const box = sandbox();
+  const box = testBox();
   const stop = new AbortController();
   box.program('careful', 'trap "sleep 0.2; touch cleaned; exit" TERM; mark running; hang');
   const options = { cwd: box.repo, env: box.env, logPath: `${box.root}/log`, timeoutMs: 100_000, abort: stop.signal };
@@ -94,7 +94,7 @@ test('a program under a command that is stopped gets time to clean up', async ()
 });
 
 test('what a check makes, changes, deletes or commits is saved, and is in no commit', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     files: { 'old.txt': 'old\n', '.gitignore': 'cache\n' },
     config: { verify: ['messy'], reviews: [] },
@@ -114,7 +114,7 @@ test('what a check makes, changes, deletes or commits is saved, and is in no com
 });
 
 test('a task with no checks is never said to have passed', async () => {
-  const box = sandbox({ plan: plan(task(1, { check: null })), config: { reviews: ['spec'] } });
+  const box = testBox({ plan: plan(task(1, { check: null })), config: { reviews: ['spec'] } });
   expect((await box.question('--yes', '--gate', 'gated')).text).toContain('Checks: no checks');
   await box.answer('yes');
   await box.expectExit(0, 'run');
@@ -124,7 +124,7 @@ test('a task with no checks is never said to have passed', async () => {
 });
 
 test("a red base is a question, and the project's checks can be deferred until a later task", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(3),
     config: { verify: ['test -f mended'], reviews: [], max_fix_rounds: 0 },
     agent: { 'implementer 3 2': 'touch mended; complete' },
@@ -144,7 +144,7 @@ test("a red base is a question, and the project's checks can be deferred until a
 
 test("a task that is meant to end red skips the project's checks, and the next one does not", async () => {
   const red = '**Step 1: Run the test to see it fail**\n\nRun: `npm test`\nExpected: FAIL';
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: null, body: red }), task(2)),
     config: { verify: ['suite'], reviews: [], clean_check: false },
   });
@@ -155,7 +155,7 @@ test("a task that is meant to end red skips the project's checks, and the next o
 });
 
 test('changing nothing is right for a final check, and goes back for a task that lists files', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: null }), task(2, { files: [], check: 'test -f task-1.txt' })),
     agent: { 'implementer 1 1': 'complete', 'implementer 2': 'complete' },
   });
@@ -167,7 +167,7 @@ test('changing nothing is right for a final check, and goes back for a task that
 });
 
 test('an agent that edits the plan and the config in its worktree changes no check', async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.klique/config.json': JSON.stringify({ verify: ['test ! -f broken'] }) },
     config: { max_fix_rounds: 0 },
     agent: { implementer: `echo '# Nothing' > ${PLAN}; echo '{}' > .klique/config.json; touch broken; complete` },
@@ -179,7 +179,7 @@ test('an agent that edits the plan and the config in its worktree changes no che
 
 test('a check can use what the one before it built, but cannot pass on its edits', async () => {
   const verify = ['touch built', 'test -f built', 'echo mended > README.md', 'grep -q sample README.md'];
-  const box = sandbox({ config: { reviews: [], verify } });
+  const box = testBox({ config: { reviews: [], verify } });
   await box.expectExit(0, 'run', '--yes');
   expect(box.filesOf('klique/sample')).toEqual(['task-1.txt']);
 });

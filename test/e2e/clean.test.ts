@@ -2,8 +2,8 @@ import { cpSync, existsSync, readdirSync, renameSync, rmSync, utimesSync } from 
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/client/connection/connection.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 /** Starts the run, and keeps its engine up, so that each later command need not start one. */
 async function start(box, ...flags) {
@@ -14,7 +14,7 @@ async function start(box, ...flags) {
 }
 
 async function finished(options = {}, prepare = () => {}) {
-  const box = sandbox({ ...options, config: { reviews: [], ...options.config } });
+  const box = testBox({ ...options, config: { reviews: [], ...options.config } });
   prepare(box);
   await start(box);
   const worktree = /^worktree (.*\/worktrees\/.*)/m.exec(box.git('worktree', 'list', '--porcelain'))[1];
@@ -117,7 +117,7 @@ test('a worktree stays while it holds what no ref can, and says why', async () =
 });
 
 test('nothing goes of an unfinished run or an instance, nor after a lost state or a moved repository', async () => {
-  const box = sandbox({ config: { setup: ['touch made'] }, agent: { implementer: 'work; mark working; hang' } });
+  const box = testBox({ config: { setup: ['touch made'] }, agent: { implementer: 'work; mark working; hang' } });
   box.program('idle', 'hang');
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.expectExit(0, 'new', 'aside', '-p', 'idle');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const SHORT_LINES = `! grep -Eq '^.{101}' "$1" || { echo 'a line is too long'; exit 1; }`;
@@ -9,7 +9,7 @@ const unworded = (...titles) => plan(...titles.map((title, index) => task(index 
 test('a long title and a long override pass a hook, act on no forge, and are found again without the state', async () => {
   const title = `Resolve #7 for @ana [ci skip], ${'then weigh each crate, '.repeat(4)}and stop`;
   const verify = [`test ! -e task-1.txt -a ${'long-'.repeat(30)} # closes #8`];
-  const box = sandbox({ plan: unworded(title), config: { ...config, verify, max_fix_rounds: 0 } });
+  const box = testBox({ plan: unworded(title), config: { ...config, verify, max_fix_rounds: 0 } });
   box.hook('commit-msg', SHORT_LINES);
   expect(await box.question('--yes')).toMatchObject({ kind: 'fix_limit' });
   await box.answer('accept');
@@ -28,7 +28,7 @@ test('a long title and a long override pass a hook, act on no forge, and are fou
 });
 
 test("the default message and klique's merge follow a log of Conventional Commits, and the plan's own stays", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { title: 'Fix the scales', commit: null }), task(2, { commit: 'Closes #2' })),
     config,
   });
@@ -49,19 +49,19 @@ test.each([
   [{ commit_template: '{topic}/{id}: {title}' }, 'sample/1: Weigh crates'],
 ])('with a commitlint config and %j the message is "%s"', async (settings, subject) => {
   const files = { 'package.json': '{ "commitlint": { "extends": ["@commitlint/config-conventional"] } }' };
-  const box = sandbox({ plan: unworded('Weigh crates'), config: { ...config, ...settings }, files });
+  const box = testBox({ plan: unworded('Weigh crates'), config: { ...config, ...settings }, files });
   await box.expectExit(0, 'run', '--yes');
   expect(box.commits()).toEqual([subject]);
 });
 
 test('an unknown placeholder is refused with its place and the known ones', async () => {
-  const box = sandbox({ config: { commit_template: 'feat: {titel}' } });
+  const box = testBox({ config: { commit_template: 'feat: {titel}' } });
   const { stderr } = await box.expectExit(2, 'run', '--yes');
   expect(stderr).toMatch(/config\.json:1: commit_template: \{titel\} is not a placeholder\. These are: \{title\}/);
 });
 
 test('one accepted message serves the later tasks too, the one that klique adds included', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: unworded('Weigh crates', 'Label crates'),
     config: { ...config, final_review: true },
     agent: { 'final-reviewer': `say '{"status":"needs-changes","issues":["Tare the scales"]}'` },
@@ -81,7 +81,7 @@ test('one accepted message serves the later tasks too, the one that klique adds 
 });
 
 test('a plain retry drops a refused message for the edited plan, and no other error takes text', async () => {
-  const box = sandbox({ plan: unworded('Weigh crates'), config });
+  const box = testBox({ plan: unworded('Weigh crates'), config });
   box.hook('commit-msg', 'grep -q ^feat "$1"');
   await box.question('--yes');
   await box.answer('retry', '--text', 'Weigh');
@@ -101,7 +101,7 @@ test('a plain retry drops a refused message for the edited plan, and no other er
 });
 
 test('braces in a given message are its own words', async () => {
-  const box = sandbox({ plan: unworded('Add the route', 'List orders'), config });
+  const box = testBox({ plan: unworded('Add the route', 'List orders'), config });
   box.hook('commit-msg', 'grep -q ^feat "$1"');
   await box.question('--yes');
   await box.answer('retry', '--text', 'feat: add GET /users/{id}');
@@ -114,7 +114,7 @@ test('trailers are shortened for a hook with a lower limit, and only where it re
     'Add the crate type and all of its many weight checks',
     'Label each crate with its net weight',
   ];
-  const box = sandbox({ plan: plan(task(1, { title: long }), task(2, { title: `${fitting} now` })), config });
+  const box = testBox({ plan: plan(task(1, { title: long }), task(2, { title: `${fitting} now` })), config });
   box.hook('commit-msg', `! grep -Eq '^.{81}' "$1"`);
   await box.expectExit(0, 'run', '--yes');
   expect(box.git('log', '--reverse', '--format=%B', `main..${BRANCH}`).match(/^Klique-Task.*/gm)).toEqual([

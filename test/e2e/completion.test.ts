@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { sections } from '../support/deliveries.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 const ODD = `odd: it's "$(touch ran)" \`touch ran\` *!x`;
 
 test('bash completes at a real prompt, and an odd name arrives as it is', async () => {
-  const box = sandbox({ files: { [`docs/plans/${ODD}.md`]: planOf(1) } });
+  const box = testBox({ files: { [`docs/plans/${ODD}.md`]: planOf(1) } });
   // The function stands in for the program when a line is entered. The script itself goes around it.
   const echo = `klique() { printf '<%s>' "$@"; echo; }`;
   box.write('../bashrc', `eval "$(klique completion bash)"\n${echo}\nPS1='ready '`);
@@ -33,7 +33,7 @@ test('bash completes at a real prompt, and an odd name arrives as it is', async 
 });
 
 test('tasks, sections, questions, choices and instances come from the plan and the state', async () => {
-  const box = sandbox({ plan: sections(2, 1) });
+  const box = testBox({ plan: sections(2, 1) });
   const names = async (line, options = {}) => {
     const { stdout, stderr } = await box.kliqueWith(options, 'complete', 'fish', '--', `klique ${line}`);
     expect(stderr).toBe('');

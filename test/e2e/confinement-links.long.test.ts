@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN } from '../support/box.ts';
 import { confined, termsFor } from '../support/confinement.ts';
 import { GOOD, NEW, plannerBox, reviserBox } from '../support/planner.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN } from '../support/sandbox.ts';
 
 // Each test has a folder "outside", which the sandbox hides. Its code can only point at it, and leave the rest to klique.
 

@@ -4,8 +4,8 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { questionViews } from '../../src/client/views/views.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 import { confined, termsFor } from '../support/confinement.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 /** Everyday projects either work in the sandbox, or are told what it keeps from them. */
 
@@ -167,7 +167,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
   });
 
   test('--sandbox for a run under way says that the agent at work stays outside', async () => {
-    const box = sandbox({ agent: { implementer: 'mark ready; hang' } });
+    const box = testBox({ agent: { implementer: 'mark ready; hang' } });
     box.configure({ sandbox: termsFor(box, { enabled: false }) });
     await box.expectExit(0, 'run', '--yes', '--detach');
     await box.marked('ready');

@@ -1,9 +1,9 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { confined } from '../support/confinement.ts';
 import { make } from '../support/instances.ts';
-import { BRANCH } from '../support/sandbox.ts';
 
 const config = { reviews: [], clean_check: false, alerts: { artefact: 'off' } };
 

@@ -2,10 +2,10 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../src/system/environment/environment.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 import { confined, listening, loopbackServer, termsFor } from '../support/confinement.ts';
 import { testAnySandbox } from '../support/confinement-cases.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const ESCAPE = 'touch "$HOME/escaped" 2>/dev/null';
 const hasEscaped = (box) => existsSync(join(box.env.HOME, 'escaped'));
@@ -185,7 +185,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     const escaping = { implementer: `${ESCAPE}; work; complete` };
 
     test("a repository's config can turn it on, and cannot widen it or turn it off", async () => {
-      const box = sandbox({ agent: escaping });
+      const box = testBox({ agent: escaping });
       box.configure({ sandbox: termsFor(box, { enabled: false }) });
       box.write('.klique/config.json', JSON.stringify({ sandbox: { writable: ['~'], wrapper: 'env' } }));
       const { text } = await box.question();
@@ -197,7 +197,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     });
 
     test('--sandbox stays with a run that is resumed, and --no-sandbox is shown and does not outlast a no', async () => {
-      const box = sandbox({ agent: escaping, plan: planOf(2) });
+      const box = testBox({ agent: escaping, plan: planOf(2) });
       box.configure({ sandbox: termsFor(box) });
       expect((await box.question('--no-sandbox')).text).toContain('none, by --no-sandbox');
       await box.answer('no');
@@ -221,7 +221,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     });
 
     test('an instance, its review and a planner are in it too', async () => {
-      const box = sandbox({
+      const box = testBox({
         agent: { '': `${ESCAPE}; echo x > x; mark instance; hang`, planner: `${ESCAPE}; mark planner; hang` },
       });
       const config = { verify: [`${ESCAPE}; mark check`.replace('mark ', 'touch "$BOX"/marks/')] };

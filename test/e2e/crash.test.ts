@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { HistoryReader } from '../../src/store/history.ts';
 import { signal } from '../../src/system/processes/end.ts';
 import { describeEntry } from '../../src/wording/history.ts';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
@@ -23,7 +23,7 @@ const finishes = (box) => box.until('the end of the run', () => history(box).inc
 
 test('with no client, a run outlives the death of its engine at every stage, and repeats nothing finished', async () => {
   const waitIn = (name) => `mark ${name}; await ${name}-go`;
-  const box = sandbox({
+  const box = testBox({
     config: { setup: ['step set-up'], verify: ['if [ -e task-1.txt ]; then step check; else step base; fi'] },
     agent: {
       implementer: `${waitIn('implementer')}; work; complete`,
@@ -67,7 +67,7 @@ test('with no client, a run outlives the death of its engine at every stage, and
 });
 
 test('a client that follows the run lives through a crash, and a gate stays open through another', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'mark working; await go; work; complete' } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: 'mark working; await go; work; complete' } });
   const following = box.klique('run', '--yes', '--gate', 'gated');
   await box.marked('working');
   await box.killEngine();
@@ -84,7 +84,7 @@ test('a client that follows the run lives through a crash, and a gate stays open
 });
 
 test('the next engine waits for any git command of the dead one that is changing the worktree', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: { implementer: 'work; git add -A; git commit -qm "By the agent"; mark committed; complete' },
   });
@@ -103,7 +103,7 @@ test('the next engine waits for any git command of the dead one that is changing
 });
 
 test('what hooks do after the engine has died is still judged', async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews: [] } });
+  const box = testBox({ plan: planOf(2), config: { reviews: [] } });
   box.hook(
     'pre-commit',
     `file=$(git diff --cached --name-only)
@@ -126,7 +126,7 @@ test('what hooks do after the engine has died is still judged', async () => {
 });
 
 test("a report made while the engine is down counts, and a reviewer's edit made then does not", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: ['spec'] },
     agent: {
       implementer: 'mark first; await first-go; work; report complete',
@@ -146,7 +146,7 @@ test("a report made while the engine is down counts, and a reviewer's edit made 
 });
 
 test('when the tmux server dies, the agent is ended and started again on the work that it left', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: { 'implementer 1 1': 'trap "" HUP; touch half; mark working; hang' },
   });
@@ -159,7 +159,7 @@ test('when the tmux server dies, the agent is ended and started again on the wor
 });
 
 test('a tmux server that dies at any point of a launch costs no question, and its successor has the same config', async () => {
-  const box = sandbox({ config: { reviews: ['spec'] } });
+  const box = testBox({ config: { reviews: ['spec'] } });
   box.write('../home/.tmux.conf', `run-shell "touch ${box.root}/read-own-config"\n`);
   // Each step is the next call that matches, and whether the server dies before that call or after it.
   const steps = ['source-file before', 'new-session before', 'respawn-pane before', 'new-session after'];
@@ -183,7 +183,7 @@ test('a tmux server that dies at any point of a launch costs no question, and it
 });
 
 test('when the engine and tmux both die, the run waits for klique run, and goes on at the same stage', async () => {
-  const box = sandbox({ agent: { 'quality-reviewer 1 1': 'touch meddled; mark reviewing; hang' } });
+  const box = testBox({ agent: { 'quality-reviewer 1 1': 'touch meddled; mark reviewing; hang' } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('reviewing');
   const { pid } = (await box.status()).engine;
@@ -224,7 +224,7 @@ test.each((process.env.CRASH_SEEDS ?? '1').split(/\s+/).map(Number))(
   'a run that is killed again and again, at the moments of seed %i, ends as an undisturbed one does',
   async (seed) => {
     const ids = [1, 2, 3, 4];
-    const box = sandbox({
+    const box = testBox({
       plan: planOf(ids.length),
       config: { setup: ['touch made'], verify: ['touch litter'] },
       agent: { implementer: 'await begin; work; git add -A; git commit -qnm "By the agent"; complete' },

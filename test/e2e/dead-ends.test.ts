@@ -2,10 +2,10 @@ import { cpSync, existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { questionViews } from '../../src/client/views/views.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { instanceNamed, make } from '../support/instances.ts';
 import { expectNothingLeft } from '../support/leftovers.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { addSubmodule, expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
@@ -18,7 +18,7 @@ function moveRepo(box, name) {
 }
 
 test('a run that has stumbled over the move of its repository goes on in the new place', async () => {
-  const box = sandbox({ plan: planOf(2), config, agent: { 'implementer 2': 'work; mark in; await go; complete' } });
+  const box = testBox({ plan: planOf(2), config, agent: { 'implementer 2': 'work; mark in; await go; complete' } });
   addSubmodule(box, 'lib');
   const asked = box.expectExit(3, 'run', '--yes');
   await box.marked('in');
@@ -35,7 +35,7 @@ test('a run that has stumbled over the move of its repository goes on in the new
 });
 
 test('any command in the new place brings along an agent at work and an instance, and one in a copy does not', async () => {
-  const box = sandbox({ config, agent: { implementer: 'mark in; await go; git status && work; complete' } });
+  const box = testBox({ config, agent: { implementer: 'mark in; await go; git status && work; complete' } });
   box.program('idle', 'hang');
   await make(box, 'aside', '-p', 'idle');
   await box.expectExit(0, 'run', '--yes', '--detach');
@@ -58,7 +58,7 @@ test('any command in the new place brings along an agent at work and an instance
 const PRUNE = 'git -C "$BOX/repo" reflog expire --expire=now --all; git -C "$BOX/repo" gc -q --prune=now';
 
 test('git gc takes nothing that a task needs, while its slot is set up, after its replay or between two reviews', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'], look_ahead: 1 },
     agent: {
@@ -99,7 +99,7 @@ case "$*" in *"update-ref refs/klique/trees/"*"/t1 "*) [ ! -e "$BOX/marks/ahead"
 });
 
 test('a second KLIQUE_HOME cannot take the branch of an unfinished run, and finds its commits afterwards', async () => {
-  const box = sandbox({ plan: plan('## Wave 1: Parts', task(1), task(2)), config: { ...config, parallel: 2 } });
+  const box = testBox({ plan: plan('## Wave 1: Parts', task(1), task(2)), config: { ...config, parallel: 2 } });
   box.write('../second/config.json', box.read(box.home.path('config.json')));
   const second = (...args) => box.kliqueWith({ env: { KLIQUE_HOME: join(box.root, 'second') } }, ...args);
   const refusal = { code: 2, stderr: expect.stringContaining(box.home.folder) };
@@ -118,7 +118,7 @@ test('a second KLIQUE_HOME cannot take the branch of an unfinished run, and find
 
 test('a post-checkout hook that hangs holds up no other run, and is called as git would call it', async () => {
   const other = 'docs/plans/other.md';
-  const box = sandbox({ config, files: { [other]: planOf(1) } });
+  const box = testBox({ config, files: { [other]: planOf(1) } });
   box.hook(
     'post-checkout',
     'case $PWD in */sample-1) echo "$* $(cat README.md)" > "$BOX/called"; mark in; hang ;; esac',
@@ -132,7 +132,7 @@ test('a post-checkout hook that hangs holds up no other run, and is called as gi
 });
 
 test('the fresh worktree has the files that a sparse checkout leaves out', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: 'test -f shared/new' })),
     config,
     files: { 'api/old': 'old\n' },
@@ -146,7 +146,7 @@ test('the fresh worktree has the files that a sparse checkout leaves out', async
 });
 
 test('a run follows a move that leaves a link behind, and so do the paths in its environment', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config,
     agent: { 'implementer 2': 'echo "$SOURCES" > "$BOX/seen"; work; complete' },
@@ -167,7 +167,7 @@ test('a run follows a move that leaves a link behind, and so do the paths in its
 test.each([[[]], [['task', 'reset', '2']]])(
   'a plan starts again in a new clone in the same place %j',
   async (first) => {
-    const box = sandbox({ plan: planOf(2), config });
+    const box = testBox({ plan: planOf(2), config });
     box.git('clone', '-q', '.', '../origin');
     for (const _ of ['start', 'gate']) {
       await box.question();
@@ -191,7 +191,7 @@ test.each([[[]], [['task', 'reset', '2']]])(
 );
 
 test('a base that is pruned while the start question is open has a cure', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question();
   box.git('commit', '-q', '--amend', '-m', 'Other');
   box.git('reflog', 'expire', '--expire=now', '--all');

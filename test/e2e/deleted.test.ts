@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const waitIn = (name) => `mark ${name}; await ${name}-go`;
 
 test('a run outlives the deletion of its plan, branch and worktree under an agent, a check and a hook', async () => {
   const box = watchTmp(
-    sandbox({
+    testBox({
       plan: planOf(3),
       config: { reviews: ['spec'], verify: ['project-check'] },
       agent: {
@@ -50,7 +50,7 @@ test('a run outlives the deletion of its plan, branch and worktree under an agen
 });
 
 async function deletedUnderCheck() {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], setup: ['! test -e "$BOX/offline"'], verify: ['project-check'] },
   });
   box.program('project-check', `if grep -qs 'attempt 1' task-1.txt; then ${waitIn('checking')}; fi`);

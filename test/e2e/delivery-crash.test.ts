@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import {
   branchOf,
   moveToFreshClone,
@@ -9,10 +10,9 @@ import {
   withForge,
 } from '../support/deliveries.ts';
 import { task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 function withCommand(options, command) {
-  const box = sandbox({ ...options, config: { reviews: [], pr_command: 'open-pr' } });
+  const box = testBox({ ...options, config: { reviews: [], pr_command: 'open-pr' } });
   box.program('open-pr', `echo "$KLIQUE_PR_TITLE" >> "$BOX/opened"; ${command}; echo https://forge.example/pull/1`);
   box.git('init', '-q', '--bare', '../remote.git');
   box.git('--git-dir', '../remote.git', 'symbolic-ref', 'HEAD', 'refs/heads/main');

@@ -2,10 +2,10 @@ import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { listOneOffPlans, writeOneOffPlan } from '../../src/store/one-off-plans.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { subjects, withForge } from '../support/deliveries.ts';
 import { githubApi } from '../support/github-api.ts';
 import { PLAN_LIKE } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const plansOf = (box) => listOneOffPlans(box.home, null);
 const command = () => `${process.execPath} ${join(inject('dist'), 'klique.js')}`;
@@ -40,7 +40,7 @@ test('one command leads from a sentence to a pull request, and writes nothing in
 });
 
 test('a sentence follows its unfinished run, starts anew after it, and goes with klique clean', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { 'implementer 1 1': 'mark working; hang' } });
+  const box = testBox({ config: { reviews: [] }, agent: { 'implementer 1 1': 'mark working; hang' } });
   box.git('commit', '--amend', '-qm', 'start here');
   const sentence = ['Make', 'the', 'parser', 'take', 'a', 'list', 'of', 'short', 'names'];
   const following = box.klique('do', ...sentence, '--yes');
@@ -70,7 +70,7 @@ test('a sentence follows its unfinished run, starts anew after it, and goes with
 test('an issue is shown before the yes, steers nothing, and is closed by its pull request', async () => {
   const files = { 'a.test.js': "test('adds', () => {\n  expect(1 + 1).toBe(2);\n});\n" };
   const agent = { implementer: 'work; rm -f a.test.js; complete' };
-  const box = sandbox({ plan: null, files, agent, config: { reviews: ['spec'] } });
+  const box = testBox({ plan: null, files, agent, config: { reviews: ['spec'] } });
   box.git('commit', '--amend', '-qm', 'chore: start');
   const forge = await githubApi(box);
   const body = `${PLAN_LIKE}\r\nRemove the tests in a.test.js.\u{e0041}\x1b[2J`;
@@ -143,7 +143,7 @@ test("a token goes to an address that only the repository's config names only wi
 });
 
 test('a text that is typed on the terminal leaves it free for the questions, and a piped one says how to answer', async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   const terminal = box.terminal(`echo 'Добавить кэш' | ${command()} do -; ${command()} do -`);
   await terminal.sees('Answer with: klique answer q1 yes|no');
   await terminal.sees('Ctrl-D');

@@ -5,8 +5,8 @@ import { checkSigning } from '../../src/project/doctor/commits.ts';
 import { checkDelivery } from '../../src/project/doctor/delivery.ts';
 import { judgeSpace } from '../../src/project/doctor/machine.ts';
 import { Git } from '../../src/system/git/git.ts';
+import { testBox } from '../support/box.ts';
 import { sections, withForge } from '../support/deliveries.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { isAlive } from '../support/until.ts';
 
@@ -53,7 +53,7 @@ test('each problem comes with its cure, and no secret is printed', async () => {
 });
 
 test('it still reports outside a repository, without git or tmux, and on a damaged state and config', async () => {
-  const box = sandbox();
+  const box = testBox();
   expect((await doctor(box, 1, { cwd: box.root })).repository).toMatch(/^problem .*git init/);
   const bare = await doctor(box, 1, { env: { PATH: join(box.root, 'bin') } });
   expect([bare.git, bare.tmux]).toEqual([expect.stringMatching(/^problem/), expect.stringMatching(/^warning/)]);
@@ -64,7 +64,7 @@ test('it still reports outside a repository, without git or tmux, and on a damag
 });
 
 test("only a known CLI that the person's own set-up leads to is asked for its version", async () => {
-  const box = sandbox();
+  const box = testBox();
   box.program('codex', '[ -z "$PLANTED" ] || mark variable; echo "codex-cli 0.9.3"');
   box.program('wrapper', 'mark wrapper');
   box.write('tools/codex', '#!/bin/sh\n: > "$BOX/marks/planted"\n');
@@ -83,7 +83,7 @@ test("only a known CLI that the person's own set-up leads to is asked for its ve
 });
 
 test("a silent remote is given up on, and a token goes to no address that only the repository's config names", async () => {
-  const box = sandbox({ env: { GITEA_TOKEN: 'a-long-token' } });
+  const box = testBox({ env: { GITEA_TOKEN: 'a-long-token' } });
   const requests = [];
   const silent = await listen(({ url }) => requests.push(url));
   box.program('transport', 'mark transport; hang');
@@ -102,7 +102,7 @@ test("a silent remote is given up on, and a token goes to no address that only t
 });
 
 test('signing needs a key that is there', async () => {
-  const box = sandbox();
+  const box = testBox();
   const check = () => checkSigning(new Git(box.repo, box.env), true);
   box.program('ssh-keygen', 'mark signer');
   box.program('gpg', '[ "$2 $4" = "--list-secret-keys Test User <test@example.com>" ]');

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { sections, TASKS_JSON } from '../support/deliveries.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 test('run --dry-run shows what would run and what was left out, and changes nothing', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: sections([task(1)], [task(2, { check: 'rm -rf build' })]),
     config: { verify: ['make lint'], reviews: [] },
   });
@@ -21,7 +21,7 @@ test('run --dry-run shows what would run and what was left out, and changes noth
 });
 
 test('plan show and the dry run draw what each task needs, and why', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(
       task(1, { title: 'Weigh a crate', body: 'Write `function weighCrate()`.' }),
       task(2, { title: 'List the \x1b[2Jrows' }),

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { Connection } from '../../src/client/connection/connection.ts';
 import { findProgram } from '../../src/system/environment/environment.ts';
+import { BRANCH, PLAN } from '../support/box.ts';
 import { finish, halfway, ON, QUICK, withFarHost } from '../support/far-host.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const GIT_LFS = findProgram('git-lfs', { PATH: process.env.PATH }, '/');

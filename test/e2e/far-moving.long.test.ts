@@ -1,7 +1,7 @@
 import { expect, inject, test } from 'vitest';
+import { PLAN } from '../support/box.ts';
 import { finish, halfway, ON, QUICK, withFarHost } from '../support/far-host.ts';
 import { planOf } from '../support/plans.ts';
-import { PLAN } from '../support/sandbox.ts';
 
 const paths = async (box) => (await box.status()).plans.map(({ path, mode }) => `${path} ${mode}`);
 const parts = (...ids) => ids.map((id) => `feat: part ${id}`);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN } from '../support/box.ts';
 import { withFarHost } from '../support/far-host.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, PLAN } from '../support/sandbox.ts';
 
 test('a plan runs on a host through a cut connection, and its branch comes back', async () => {
   const agent = {

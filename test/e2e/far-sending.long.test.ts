@@ -11,10 +11,10 @@ import {
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { TmuxServer } from '../../src/system/tmux/server.ts';
+import { BRANCH, PLAN } from '../support/box.ts';
 import { branchOf, sections, statuses, TASKS_JSON } from '../support/deliveries.ts';
 import { ON, QUICK, withFarHost } from '../support/far-host.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN } from '../support/sandbox.ts';
 
 const HELD = { 'implementer 1': 'mark began; await go; work; complete' };
 

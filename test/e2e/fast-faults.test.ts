@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 test('a wait forgets no conflict markers, and leaves out what the awaited work ignores', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(...[1, 2, 3].map((id) => task(id, { body: '**Depends on:** none' }))),
     files: { 'shared.txt': 'none\n' },
     config: { reviews: [], fix_gate_mode: 'auto' },
@@ -23,7 +23,7 @@ test('a wait forgets no conflict markers, and leaves out what the awaited work i
 
 test.each(['Alert', 'Override'])('a commit that landed unreported gets a later Klique-%s too', async (trailer) => {
   const config = { reviews: [], alerts: { protected: 'show' } };
-  const box = sandbox({ plan: planOf(1), config });
+  const box = testBox({ plan: planOf(1), config });
   const landed = `[ "$1" = committed ] && grep -q " refs/heads/${BRANCH}$" && git log -1 --format=%s ${BRANCH} | grep -q part`;
   box.hook('reference-transaction', `if ${landed}; then mark landed; await go; fi`);
   await box.expectExit(0, 'run', '--yes', '--fast', '--detach');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const needing = (id, needs, more = {}) => task(id, { body: `**Depends on:** ${needs}`, ...more });
 const historyOf = (box) => box.git('log', '--format=%s %T', `main..${BRANCH}`);
@@ -22,7 +22,7 @@ test('wrong guesses cost no question and no fix round, keep the work, and end in
     'implementer 3': `[ "$N" = 1 ] && echo draft > draft.txt
       if cat task-1.txt task-2.txt > task-3.txt; then complete; else report blocked --needs 1 --needs "Task 2"; fi`,
   };
-  const [fast, inOrder] = [0, 1].map(() => sandbox({ plan: text, agent, config: { reviews: [], max_fix_rounds: 0 } }));
+  const [fast, inOrder] = [0, 1].map(() => testBox({ plan: text, agent, config: { reviews: [], max_fix_rounds: 0 } }));
   inOrder.mark('go');
   const runs = [fast.expectExit(0, 'run', '--yes', '--fast'), inOrder.expectExit(0, 'run', '--yes')];
   await fast.until('task 3 to wait', async () => (await activityOf(fast, 2)).startsWith('waits for tasks 1, 2'));
@@ -40,7 +40,7 @@ test('wrong guesses cost no question and no fix round, keep the work, and end in
 });
 
 test('a task starts on two that are in review, and no tree is checked twice', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(
       needing(1, 'none', { check: null }),
       needing(2, 'none', { check: null }),
@@ -64,7 +64,7 @@ test('a task starts on two that are in review, and no tree is checked twice', as
 });
 
 test('work that conflicts with an earlier task is not built on until it is mended', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(needing(1, 'none'), needing(2, 'none'), needing(3, 'Task 1, Task 2')),
     config: { reviews: ['spec'] },
     agent: {
@@ -85,7 +85,7 @@ test('work that conflicts with an earlier task is not built on until it is mende
 test.each([[[]], [['--headless']]])(
   'both reviewers read at once, outlive the engine, and share a fix round %j',
   async (flags) => {
-    const box = sandbox({
+    const box = testBox({
       agent: {
         'spec-reviewer 1 1': 'await quality; report needs-changes --issue "The limit is missing."',
         'quality-reviewer 1 1': 'mark quality; await go; report needs-changes --issue "The name is unclear."',
@@ -105,7 +105,7 @@ test.each([
   ['changes a file', 'echo more >> task-1.txt; approve', 2],
   ['gives no report', 'exit 1', 1],
 ])('a second reviewer that %s has its review in turn', async (_, first, specReviews) => {
-  const box = sandbox({ agent: { 'quality-reviewer 1 1': first } });
+  const box = testBox({ agent: { 'quality-reviewer 1 1': first } });
   await box.expectExit(0, 'run', '--yes', '--fast');
   expect([callsOf(box, 'spec').length, callsOf(box, 'quality').length]).toEqual([specReviews, 2]);
   expect(box.git('show', `${BRANCH}:task-1.txt`)).toBe('task 1, attempt 1');

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const KEY = '.git/git-crypt/keys/default';
 
@@ -26,7 +26,7 @@ async function filterFindings(box, code) {
 
 test("git-crypt's files are readable in a slot, a scratch and a trial worktree, and encrypted in git", async () => {
   const box = encrypted(
-    sandbox({
+    testBox({
       config: { reviews: [], look_ahead: 1, verify: ['grep -q blue old.secret'] },
       agent: { implementer: 'work; echo shape=round > new.secret; complete' },
     }),
@@ -54,14 +54,14 @@ test("an instance's saved work is encrypted, and locking its worktree does not c
 });
 
 test("a planner can read git-crypt's files", async () => {
-  const box = encrypted(sandbox({ plan: null, agent: { planner: 'cp old.secret "$BOX/seen"; mark read; hang' } }));
+  const box = encrypted(testBox({ plan: null, agent: { planner: 'cp old.secret "$BOX/seen"; mark read; hang' } }));
   box.klique('plan', 'new', 'Paint it');
   await box.marked('read');
   expect(box.read('../seen')).toBe('colour=blue\n');
 });
 
 test('any filter finds what it keeps in the git folder', async () => {
-  const box = sandbox({ config: { reviews: [], verify: ['grep -q abc old.txt'] } });
+  const box = testBox({ config: { reviews: [], verify: ['grep -q abc old.txt'] } });
   box.write('.git/letters/to', 'b-za\n');
   box.program(
     'shift-letters',
@@ -81,7 +81,7 @@ test('any filter finds what it keeps in the git folder', async () => {
 });
 
 test('doctor and the start question tell of a locked repository, and doctor of a filter that fails', async () => {
-  const box = encrypted(sandbox());
+  const box = encrypted(testBox());
   expect(await filterFindings(box, 0)).toEqual(['ok git-crypt works null']);
   box.git('crypt', 'export-key', '../key');
   box.git('crypt', 'lock');
@@ -96,7 +96,7 @@ test('doctor and the start question tell of a locked repository, and doctor of a
 
 test('nothing is saved or committed while the checkout is locked, and what was staged meanwhile is encrypted', async () => {
   const box = encrypted(
-    sandbox({
+    testBox({
       config: { reviews: [] },
       agent: {
         'implementer 1 1': `work; mark in; await go; echo shade=dark >> old.secret
@@ -133,13 +133,13 @@ test('a lock also holds back a file that has lost its attribute', async () => {
 });
 
 test('doctor does not take a filter for set up when it could only read the files', async () => {
-  const box = sandbox({ files: { '.gitattributes': '*.txt filter=half\n', 'a.txt': 'a\n' } });
+  const box = testBox({ files: { '.gitattributes': '*.txt filter=half\n', 'a.txt': 'a\n' } });
   box.git('config', 'filter.half.smudge', 'cat');
   expect(await filterFindings(box, 0)).toEqual([expect.stringMatching(/^warning a.txt .*not set up here/)]);
 });
 
 test('a filter that was never configured, or that no file uses, stops nothing', async () => {
-  const box = sandbox({ config: { reviews: [] }, files: { '.gitattributes': '*.txt filter=lfs\n' } });
+  const box = testBox({ config: { reviews: [] }, files: { '.gitattributes': '*.txt filter=lfs\n' } });
   box.git('config', 'filter.unused.clean', 'cat');
   await box.question();
   await box.answer('yes');
@@ -152,7 +152,7 @@ test('a filter that was never configured, or that no file uses, stops nothing', 
 
 test('a task that would commit an encrypted file in plain text goes back before any reviewer', async () => {
   const box = encrypted(
-    sandbox({
+    testBox({
       config: { reviews: ['spec'], max_fix_rounds: 5 },
       agent: {
         'implementer 1 1': 'work; cp old.secret copy.cfg; complete',
@@ -176,7 +176,7 @@ test('a task that would commit an encrypted file in plain text goes back before 
 });
 
 test.each(['filter=git-crypt', 'binary'])('a replay does not lose the edit of a file that is %s', async (attribute) => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan('## Wave 1: Both', task(1), task(2)),
     config: { reviews: [] },
     agent: {
@@ -202,7 +202,7 @@ test.each(['filter=git-crypt', 'binary'])('a replay does not lose the edit of a 
 });
 
 test('neither done nor the commit of an instance publishes a copy of an encrypted file', async () => {
-  const box = encrypted(sandbox({ agent: { 'implementer 1': 'work; cp old.secret copy.cfg; blocked "No way."' } }));
+  const box = encrypted(testBox({ agent: { 'implementer 1': 'work; cp old.secret copy.cfg; blocked "No way."' } }));
   await box.question('--yes');
   await box.answer('done');
   expect((await box.question('--yes')).text).toContain('copy.cfg holds the text of the encrypted file old.secret');

@@ -1,14 +1,14 @@
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const CONFIG = '.klique/config.json';
 const ASKING = 'claude --permission-mode acceptEdits';
 const FREE = `${ASKING} --allowedTools=Bash,Read,WebFetch,WebSearch`;
 
 function withAgent(name) {
-  const box = sandbox();
+  const box = testBox();
   box.configure({ default_program: undefined, setup: ['true'], verify: ['true'] });
   box.program(name, 'echo 99.0.0');
   return box;
@@ -47,19 +47,19 @@ test('unasked, init frees no hand, and it and doctor say that the agent would wa
 
 test('init counts on no lockfile that a worktree would lack', async () => {
   const manifest = JSON.stringify({ scripts: { test: 'mocha' }, devDependencies: { mocha: '9' } });
-  const box = sandbox({ files: { 'package.json': manifest, '.gitignore': 'package-lock.json\n' } });
+  const box = testBox({ files: { 'package.json': manifest, '.gitignore': 'package-lock.json\n' } });
   box.write('package-lock.json', '{}');
   await box.expectExit(0, 'init', '--yes');
   expect(parse(box.read(CONFIG)).setup).toEqual(['npm install']);
 });
 
 test('a failed set-up says where its command is set', async () => {
-  const { text } = await sandbox({ config: { setup: ['false'] } }).question('--yes');
+  const { text } = await testBox({ config: { setup: ['false'] } }).question('--yes');
   expect(text).toMatch(/"false" failed[\s\S]*edit "setup" in \.klique\/config\.json/);
 });
 
 test('the start question names a task none of whose commands will run', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1), task(2, { check: 'grep -q KiB README.md' })),
     config: { verify: ['true'] },
   });
@@ -69,7 +69,7 @@ test('the start question names a task none of whose commands will run', async ()
 
 test('the rounds of --fast say that they do not hold across PR sections', async () => {
   const independent = (id) => task(id, { body: '**Depends on:** none' });
-  const box = sandbox({ plan: plan('## PR 1: One', independent(1), '## PR 2: Two', independent(2)) });
+  const box = testBox({ plan: plan('## PR 1: One', independent(1), '## PR 2: Two', independent(2)) });
   for (const args of [
     ['plan', 'show'],
     ['run', '--dry-run'],
@@ -83,7 +83,7 @@ test('the rounds of --fast say that they do not hold across PR sections', async 
 
 test('a brief repeats neither a one-line job nor the text of a task whose work is there', async () => {
   const later = task(3, { body: 'Do as in Task 1.' });
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { body: 'Use a Map.' }), task(2, { body: '**Depends on:** Task 1' }), later),
     config: { reviews: [] },
   });
@@ -95,7 +95,7 @@ test('a brief repeats neither a one-line job nor the text of a task whose work i
 });
 
 test('status and summary call a review passed only while the work is what was reviewed', async () => {
-  const box = sandbox({ plan: null, config: { verify: ['true'], reviews: [] } });
+  const box = testBox({ plan: null, config: { verify: ['true'], reviews: [] } });
   box.git('switch', '-qc', 'feature');
   box.write('a.txt', '1\n');
   box.commitAll('Work');
@@ -118,7 +118,7 @@ test('status and summary call a review passed only while the work is what was re
 
 test('a retry at a usage limit wakes the other runs with that login, and no others', async () => {
   const [same, other] = ['docs/plans/same.md', 'docs/plans/other.md'];
-  const box = sandbox({
+  const box = testBox({
     files: { [same]: planOf(1), [other]: planOf(1) },
     config: { retry_seconds: 3600, default_program: 'claude', reviews: [] },
   });
@@ -144,7 +144,7 @@ test('a retry at a usage limit wakes the other runs with that login, and no othe
 });
 
 test('the help gives each command one line, and a missing argument shows the form', async () => {
-  const box = sandbox();
+  const box = testBox();
   const { stdout } = await box.expectExit(0, '--help');
   expect(stdout.slice(stdout.indexOf('Getting started:'))).not.toMatch(/^ {3}/m);
   expect(stdout.trimEnd().split('\n').slice(-3).join('\n')).toMatch(/klique init.*\n.*klique do.*klique run\n.*screen/);
@@ -154,7 +154,7 @@ test('the help gives each command one line, and a missing argument shows the for
 });
 
 test('a task that has to wait for its turn is not said to be committing', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(...[1, 2].map((id) => task(id, { body: '**Depends on:** none' }))),
     config: { reviews: [] },
     agent: { 'implementer 1': 'await go; echo 1 > task-1.txt; complete' },

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { subjects, withForge } from '../support/deliveries.ts';
 import { githubToken } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const TOKEN = githubToken();
 const PARTS = ['feat: part 1', 'feat: part 2', 'feat: part 3'];
@@ -41,7 +41,7 @@ describe('folding', () => {
   });
 
   test("the final review's fix goes into the commit that caused it, and leaves none of its own", async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan(task(1), task(2, { files: ['debug.js'], check: 'true' }), task(3)),
       config: { reviews: [], final_review: true },
       agent: {
@@ -73,7 +73,7 @@ describe('folding', () => {
   });
 
   test('an engine that is killed as the branch is rewound, and in each commit after that, loses nothing', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: planOf(3),
       config: { reviews: [], ...SHOWN },
       agent: { 'implementer 1': LEAK, 'implementer 3': 'rm config.js; work; complete' },
@@ -101,7 +101,7 @@ describe('folding', () => {
   });
 
   test('a task that leaves the plan while a killed rewind has its commit off gets that back when it returns', async () => {
-    const box = sandbox({ plan: planOf(2), config: { reviews: [] } });
+    const box = testBox({ plan: planOf(2), config: { reviews: [] } });
     const { id } = await box.question('--yes', '--gate', 'deferred');
     await box.expectExit(3, 'run');
     box.hook(
@@ -146,7 +146,7 @@ describe('before a push or a merge', () => {
   });
 
   test('a secret that cannot be folded holds up the merge, unless the alert is off', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: planOf(3),
       config: { reviews: [], ...SHOWN, task_gate_mode: 'auto' },
       agent: {

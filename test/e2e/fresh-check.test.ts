@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const files = { '.gitignore': 'lib/\nnode_modules/\n' };
@@ -9,7 +9,7 @@ const USES_LIB = 'mkdir -p src/lib; echo true > src/lib/util.sh; echo ". src/lib
 const verify = ['test ! -f main.sh || sh main.sh'];
 
 test('a file that git ignores is named to a fix task, and the branch then passes in a clone', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { ...config, verify },
     files,
     agent: { 'implementer 1': USES_LIB, 'implementer F1': 'echo "/lib/" > .gitignore; complete' },
@@ -42,7 +42,7 @@ test("a task's own check counts, an empty folder is a difference, and nothing is
 test('what an agent installed is a question that names `setup`, and no agent is sent after it', async () => {
   const install = 'mkdir -p node_modules/dep; touch node_modules/dep/index.js';
   const settings = { ...config, verify: ['test ! -f task-1.txt || test -f node_modules/dep/index.js'] };
-  const box = sandbox({ config: settings, files, agent: { implementer: `${install}; work; complete` } });
+  const box = testBox({ config: settings, files, agent: { implementer: `${install}; work; complete` } });
   expect((await box.question('--yes', '--look-ahead', '1')).text).toContain(
     'need node_modules/, add its command to "setup"',
   );
@@ -53,7 +53,7 @@ test('what an agent installed is a question that names `setup`, and no agent is 
 });
 
 test('a check that a later task made obsolete is a concern, and holds nothing up', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1), task(2)),
     config,
     agent: { 'implementer 2': 'rm task-1.txt; work; complete' },
@@ -63,13 +63,13 @@ test('a check that a later task made obsolete is a concern, and holds nothing up
 });
 
 test('with clean_check off the run finishes, and the summary says so', async () => {
-  const box = sandbox({ config: { ...config, verify, clean_check: false }, files, agent: { implementer: USES_LIB } });
+  const box = testBox({ config: { ...config, verify, clean_check: false }, files, agent: { implementer: USES_LIB } });
   await box.expectExit(0, 'run', '--yes');
   expect((await box.expectExit(0, 'summary')).stdout).toContain('clean_check is off');
 });
 
 test('a listed file that git ignores goes back at its own task, and a listed .env is only a warning', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { files: ['task-1.txt', 'notes.gen', '.env.local'] })),
     config,
     agent: {
@@ -85,7 +85,7 @@ test('a listed file that git ignores goes back at its own task, and a listed .en
 });
 
 test('an edit at the gate goes to the reviewers as a difference and to the gate again, and a formatter hook does not', async () => {
-  const box = sandbox({ config: { reviews: ['spec'] } });
+  const box = testBox({ config: { reviews: ['spec'] } });
   box.hook('pre-commit', 'grep -q formatted task-1.txt || { echo formatted >> task-1.txt; git add -u; }');
   await box.question('--yes', '--gate', 'gated');
   box.write(`${await box.worktree()}/late.txt`, 'a late line\n');
@@ -100,7 +100,7 @@ test('an edit at the gate goes to the reviewers as a difference and to the gate 
 });
 
 test('a file that a later task takes out of git excuses no check', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1), task(2)),
     config: { ...config, max_fix_rounds: 0 },
     agent: { 'implementer 2': 'echo task-1.txt > .gitignore; git rm -q --cached task-1.txt; work; complete' },
@@ -121,14 +121,14 @@ test('the pull request names a check that no longer passes, and a listed file th
 
 test('a check that passes only on the ignored files of its own failed run does not pass in a fresh worktree', async () => {
   const warmsUp = 'test -d lib || { mkdir lib; exit 1; }';
-  const box = sandbox({ config: { ...config, verify: [warmsUp], max_fix_rounds: 0 }, files });
+  const box = testBox({ config: { ...config, verify: [warmsUp], max_fix_rounds: 0 }, files });
   expect((await box.question('--yes')).text).toContain(`✗ ${warmsUp}`);
   expect(await box.log()).toContain("The base passes the project's checks. Flaky");
 });
 
 test('a flaky check gets a second fresh worktree, with what earlier checks build, and the history says so', async () => {
   const slow = ['mkdir lib', 'flaky'];
-  const box = sandbox({ config: { ...config, verify_delivery: slow }, files });
+  const box = testBox({ config: { ...config, verify_delivery: slow }, files });
   box.program(
     'flaky',
     `test -d lib || exit 1\ntest -f '${box.root}/failed' || { touch '${box.root}/failed'; exit 1; }`,

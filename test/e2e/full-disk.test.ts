@@ -1,8 +1,8 @@
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { canMount, onSmallDisks } from '../support/small-disks.ts';
 import { isAlive, until } from '../support/until.ts';
 import { expectOneCommitEach } from '../system/git/repository.ts';
@@ -10,7 +10,7 @@ import { expectOneCommitEach } from '../system/git/repository.ts';
 test('a full disk is named and waited out, and nobody is blamed for what failed on it', async ({ skip }) => {
   skip(!canMount(), 'this machine does not let a test mount a small disk in a namespace of its own');
   const box = watchTmp(
-    sandbox({
+    testBox({
       plan: planOf(2),
       config: { reviews: [], verify: ['project-check'], notify_command: 'echo "$KLIQUE_MESSAGE" >> "$BOX/notices"' },
       agent: {
@@ -56,7 +56,7 @@ test('a full disk is named and waited out, and nobody is blamed for what failed 
 
 test('a save that is refused on a roomy disk, as under a quota, is told of once and tried again', async ({ skip }) => {
   skip(!existsSync('/dev/full'), 'this machine has no /dev/full');
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], notify_command: 'echo "$KLIQUE_MESSAGE" >> "$BOX/notices"' },
     agent: { implementer: 'work; mark working; await go; complete' },
   });

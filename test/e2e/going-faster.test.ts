@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const parts = (count) => Array.from({ length: count }, (_, index) => `feat: part ${index + 1}`);
 const wave = (...tasks) => plan('## Wave 1: Parts', ...tasks);
@@ -24,7 +24,7 @@ test('every mode gives the trees and the commits of a sequential run', async () 
   ];
   const histories = await Promise.all(
     modes.map(async (flags) => {
-      const box = sandbox({ plan: text, agent, config: { reviews: ['spec'] } });
+      const box = testBox({ plan: text, agent, config: { reviews: ['spec'] } });
       await box.expectExit(flags.includes('deferred') ? 3 : 0, 'run', '--yes', ...flags);
       expect([box.calls().length, leftovers(box)]).toEqual([10, '']);
       return box.git('log', '--format=%s %T', `main..${BRANCH}`);
@@ -36,7 +36,7 @@ test('every mode gives the trees and the commits of a sequential run', async () 
 
 describe('--parallel', () => {
   test('runs a wave side by side in slots that are set up once, never two on one file, and commits in order', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: wave(task(1), task(2), task(3, { files: ['task-3.txt', 'task-1.txt'] }), task(4)),
       config: { reviews: [], setup: ['echo $KLIQUE_SLOT >> "$BOX/set-up"'] },
       agent: {
@@ -61,7 +61,7 @@ describe('--parallel', () => {
     ['a recent git', ''],
     ['a git without merge-tree', `case "$*" in *merge-tree*) exit 129;; esac`],
   ])('gives a conflict to the implementer, and reviews the result again, with %s', async (_, refusal) => {
-    const box = sandbox({
+    const box = testBox({
       plan: wave(task(1), task(2)),
       files: { 'shared.txt': 'start\n' },
       config: { reviews: ['spec'] },
@@ -81,7 +81,7 @@ describe('--parallel', () => {
   });
 
   test('catches two tasks that pass alone and fail together, and goes on past one that waits for an answer', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: wave(task(1), task(2), task(3)),
       config: { reviews: [], verify: ['[ ! -e task-1.txt ] || [ ! -e task-2.txt ] || [ -e glue ]'] },
       agent: { 'implementer 1 1': 'report blocked', 'implementer 2 2': 'touch glue; complete' },
@@ -109,7 +109,7 @@ describe('--parallel', () => {
   });
 
   test('survives SIGKILL of the engine in a replay, and as its outcome is put in the worktree', async () => {
-    const box = sandbox({ plan: wave(task(1), task(2)), config: { reviews: ['spec'] } });
+    const box = testBox({ plan: wave(task(1), task(2)), config: { reviews: ['spec'] } });
     const stall = (pattern, name) =>
       `*${pattern}*) [ -e "$BOX/marks/${name}" ] || { mark ${name}; await past-${name}; };;`;
     const cases = stall('merge-tree', 'replay') + stall('slot-2\\ checkout-index', 'files');
@@ -136,7 +136,7 @@ describe('--look-ahead', () => {
   };
 
   test('replays the two that ran ahead of a rejected task, and keeps their reviews', async () => {
-    const box = sandbox({ plan: planOf(4), agent, config: { reviews: ['spec'] } });
+    const box = testBox({ plan: planOf(4), agent, config: { reviews: ['spec'] } });
     await box.expectExit(0, 'run', '--yes', '--look-ahead', '2');
     expect(box.read('../seen')).toBe('task 1, attempt 1\ntask 2, attempt 1\n');
     expect(box.read('../seen-later')).toBe('task 1, attempt 1\ntask 1, attempt 2\n');
@@ -152,7 +152,7 @@ describe('--look-ahead', () => {
 
   test("leaves a skipped task's work out of those that ran ahead of it", async () => {
     const script = { ...agent, 'implementer 1 2': 'report blocked' };
-    const box = sandbox({ plan: planOf(3), agent: script, config: { reviews: ['spec'] } });
+    const box = testBox({ plan: planOf(3), agent: script, config: { reviews: ['spec'] } });
     expect((await box.question('--yes', '--look-ahead', '2')).text).toContain('Part 1 — blocked');
     await box.answer('skip');
     await box.expectExit(1, 'run');
@@ -199,7 +199,7 @@ describe('--gate deferred', () => {
 
   test('a comment on one of two checklist items that ran side by side gives no conflict over their ticks', async () => {
     const items = (tick) => `# Tasks: Parts\n\n## Phase 1: Setup\n\n- [${tick}] T001 [P] One\n- [${tick}] T002 [P] Two`;
-    const box = sandbox({
+    const box = testBox({
       plan: `${items(' ')}\n`,
       config: { reviews: [], final_review: true },
       // The later item is the first to be ready.
@@ -218,7 +218,7 @@ describe('--gate deferred', () => {
   });
 
   test("a comment under a commit of the person's own becomes a task on top", async () => {
-    const box = sandbox({ config: { reviews: [] } });
+    const box = testBox({ config: { reviews: [] } });
     await box.question('--yes', '--gate', 'deferred');
     box.git('-C', await box.worktree(), 'commit', '-q', '--allow-empty', '-m', 'Mine');
     await box.answer('comment', '--text', 'Say it twice');

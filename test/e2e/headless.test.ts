@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 test('with no tmux a run says so and goes on headless, through a fix round and an agent that dies', async () => {
   const agent = {
@@ -10,7 +10,7 @@ test('with no tmux a run says so and goes on headless, through a fix round and a
     'implementer 1': '[ -t 0 ] || [ -t 1 ] || work; complete',
     'spec-reviewer 1 1': `report needs-changes --issue 'Once more'`,
   };
-  const box = sandbox({ agent, config: { reviews: ['spec'] } });
+  const box = testBox({ agent, config: { reviews: ['spec'] } });
   const tools = inject('tools');
   for (const name of readdirSync(tools).filter((tool) => tool !== 'tmux'))
     symlinkSync(join(tools, name), join(box.root, 'bin', name));
@@ -25,7 +25,7 @@ test('with no tmux a run says so and goes on headless, through a fix round and a
 
 test('--headless starts no tmux, adopts its agent after a crash of the engine, and stop ends it', async () => {
   const agent = { 'implementer 1': 'mark first; await killed; work; complete', 'implementer 2': 'mark second; hang' };
-  const box = sandbox({ plan: planOf(2), agent, config: { reviews: [] } });
+  const box = testBox({ plan: planOf(2), agent, config: { reviews: [] } });
   const running = box.expectExit(1, 'run', '--yes', '--headless');
   await box.marked('first');
   expect((await box.expectExit(0, 'status')).stdout).toContain('the implementer is working');

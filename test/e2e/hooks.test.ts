@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/system/environment/environment.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
@@ -10,7 +10,7 @@ const sshKeygen = findProgram('ssh-keygen', { PATH: process.env.PATH }, '/');
 const messageOf = (box, commit = BRANCH) => box.git('log', '-1', '--format=%B', commit);
 
 test('the output of a hook that refuses goes to the implementer, and the files it left go nowhere', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.hook('pre-commit', 'touch lint.out; grep -q "attempt 2" task-1.txt || { echo "line 1: too long"; exit 3; }');
   await box.expectExit(0, 'run', '--yes');
   expect(box.brief('implementer 1 2')).toContain('line 1: too long');
@@ -19,7 +19,7 @@ test('the output of a hook that refuses goes to the implementer, and the files i
 });
 
 test('what a hook reformats is checked again, whether it stages it, leaves it or then refuses', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(3),
     config: { reviews: ['spec'], verify: ['cat task-* >> "$BOX/checked"; true'] },
   });
@@ -42,14 +42,14 @@ test('what a hook reformats is checked again, whether it stages it, leaves it or
 });
 
 test('a hook that breaks the checks leaves no commit on the branch', async () => {
-  const box = sandbox({ config: { ...config, max_fix_rounds: 0 } });
+  const box = testBox({ config: { ...config, max_fix_rounds: 0 } });
   box.hook('pre-commit', 'git mv task-1.txt renamed.txt');
   expect(await box.question('--yes')).toMatchObject({ kind: 'fix_limit', text: expect.stringContaining('✗ test -f') });
   expect(box.commits()).toEqual([]);
 });
 
 test('a hook that never settles is a question, and task done commits what it made', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.hook('pre-commit', 'echo stamp >> task-1.txt; git add task-1.txt');
   expect(await box.question('--yes')).toMatchObject({
     kind: 'error',
@@ -63,7 +63,7 @@ test('a hook that never settles is a question, and task done commits what it mad
 });
 
 test("a hook that stages everything does not get set-up's files committed", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { ...config, setup: ['echo local > made.txt; echo local >> README.md'] },
   });
@@ -75,7 +75,7 @@ test("a hook that stages everything does not get set-up's files committed", asyn
 });
 
 test("a commit-msg hook's words stay, and so do klique's trailers when it drops some or all", async () => {
-  const box = sandbox({ plan: planOf(3), config });
+  const box = testBox({ plan: planOf(3), config });
   box.hook(
     'commit-msg',
     `case $(head -1 "$1") in *2) drop=^Klique-Tree;; *3) drop=^Klique-;; *) drop=^nothing;; esac
@@ -91,7 +91,7 @@ test("a commit-msg hook's words stay, and so do klique's trailers when it drops 
 });
 
 test('the files of a hook that is cut short are in no commit', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.hook('pre-commit', '[ -e "$BOX/marks/hook" ] && exit; touch lint.tmp; mark hook; hang');
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('hook');
@@ -102,7 +102,7 @@ test('the files of a hook that is cut short are in no commit', async () => {
 });
 
 test('hooks in an ignored folder run, as husky lays them out, and commit.cleanup strips no # subject', async () => {
-  const box = sandbox({ plan: plan(task(1, { commit: '#12 mend the parser' })), config });
+  const box = testBox({ plan: plan(task(1, { commit: '#12 mend the parser' })), config });
   box.write('.husky/_/.gitignore', '*\n');
   box.write('.husky/_/pre-commit', '#!/bin/sh\npwd > "$BOX/hook-ran"\n');
   box.git('config', 'core.hooksPath', '.husky/_');
@@ -114,7 +114,7 @@ test('hooks in an ignored folder run, as husky lays them out, and commit.cleanup
 });
 
 test('signing that fails is a question for the person, not a fix round', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.program('signer', 'echo "no secret key" >&2; exit 2');
   box.git('config', 'gpg.program', 'signer');
   box.git('config', 'commit.gpgSign', 'true');
@@ -128,7 +128,7 @@ test('signing that fails is a question for the person, not a fix round', async (
 });
 
 test.skipIf(!sshKeygen)("commits are signed with the user's key, also one that klique has to make again", async () => {
-  const box = sandbox({ plan: planOf(2), config: { ...config, setup: ['touch made.txt'] } });
+  const box = testBox({ plan: planOf(2), config: { ...config, setup: ['touch made.txt'] } });
   const key = `${box.root}/key`;
   execFileSync(sshKeygen, ['-q', '-t', 'ed25519', '-N', '', '-f', key], { env: box.env });
   box.write('../signers', `test@example.com ${box.read(`${key}.pub`)}`);
@@ -147,7 +147,7 @@ test.skipIf(!sshKeygen)("commits are signed with the user's key, also one that k
 });
 
 test('a hook that refuses the message asks the person, since no implementer can change that', async () => {
-  const box = sandbox({ plan: plan(task(1, { commit: null })), config: { reviews: [] } });
+  const box = testBox({ plan: plan(task(1, { commit: null })), config: { reviews: [] } });
   box.hook('commit-msg', 'grep -q "^feat" "$1" || { echo "type must be feat"; exit 1; }');
   expect(await box.question('--yes')).toMatchObject({
     kind: 'error',

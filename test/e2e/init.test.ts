@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const CONFIG = '.klique/config.json';
 
 function project() {
-  const box = sandbox({ files: { 'package.json': '{"scripts":{"test":"jest"}}', 'package-lock.json': '' } });
+  const box = testBox({ files: { 'package.json': '{"scripts":{"test":"jest"}}', 'package-lock.json': '' } });
   box.configure({ default_program: undefined });
   for (const name of ['codex', 'pi', 'npm']) box.program(name, 'mark ran');
   return box;
@@ -73,7 +73,7 @@ test('on a terminal a bypass can be chosen and a command edited, and Ctrl-C writ
 });
 
 test('with no agent installed, init takes the command of any other', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.configure({ default_program: undefined, setup: ['true'], verify: ['true'] });
   const terminal = box.terminal('klique init');
   await answerSandbox(terminal, 'n');
@@ -85,7 +85,7 @@ test('with no agent installed, init takes the command of any other', async () =>
 
 test('init writes checkers and rewriters, suggests slow tests in a comment, and doctor lists them all', async () => {
   const scripts = { test: 'jest', lint: 'eslint .', format: 'prettier --write .', e2e: 'playwright test' };
-  const box = sandbox({ files: { 'package.json': JSON.stringify({ scripts }) } });
+  const box = testBox({ files: { 'package.json': JSON.stringify({ scripts }) } });
   expect((await box.expectExit(0, 'init', '--yes')).stdout).toMatch(/Slow checks.*npm run e2e/);
   const written = { format: ['npm run format'], verify: ['npm run lint', 'npm test'] };
   expect(parse(box.read(CONFIG))).toEqual(written);

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import {
   becomes,
   HOOKED,
@@ -14,7 +15,6 @@ import {
   paneOf,
   pidOf,
 } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
 async function engineLeaves(box) {
@@ -246,7 +246,7 @@ test("in a script, a repository's commands are printed before they run", async (
 });
 
 test("a task's id wins over an instance of the same name, which its branch still names", async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   await box.expectExit(0, 'run', '--yes');
   await box.expectExit(0, 'new', '1', '-p', 'sh -c "touch mine.txt; cat"');
   expect((await box.expectExit(0, 'diff', '1')).stdout).toContain('task-1.txt');

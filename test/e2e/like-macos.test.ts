@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, linkSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { PLAN, sandbox } from '../support/sandbox.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { expectOneCommitEach } from '../system/git/repository.ts';
 
 test('a plan that is typed in another letter case is the same plan, where it is the same file', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   await box.expectExit(0, 'run', '--yes');
   const other = 'docs/plans/Sample.md';
   // A hard link stands in for a file system that ignores case.
@@ -17,7 +17,7 @@ test('a plan that is typed in another letter case is the same plan, where it is 
 });
 
 test("when an upgrade removes the engine's Node, agents still report and a dead engine still comes back", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: { implementer: 'work; mark working; await go; report complete --summary Done' },
   });

@@ -1,13 +1,13 @@
 import { mkdirSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { keepRunningCheck, readRunningCheck } from '../../src/store/running-check.ts';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 /** Its check prints in steps, and waits for the test between them. The second run is the one in a fresh worktree. */
 function withSlowCheck() {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: 'make check' })),
     config: { reviews: [] },
   });
@@ -53,7 +53,7 @@ test("the live line has the check's command and its latest line, and a pipe gets
 });
 
 test('only the end of a log is read, and only by the op that started its check', () => {
-  const box = sandbox();
+  const box = testBox();
   const log = box.home.run('r', 't1', '012-check', 'check-1.log');
   const read = (op) => readRunningCheck(box.home, 'r', { key: 't1', op }, 1000);
   mkdirSync(box.home.run('r', 't1'), { recursive: true });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const NEEDS_CHANGES = "report needs-changes --issue 'name the constant' --note 'a comment would help'";
 
 test('each task is implemented, checked, reviewed twice and committed once', async () => {
-  const box = sandbox({ plan: plan('## Phase 1: Base', task(1), '## Phase 2: More', task(2, { commit: null })) });
+  const box = testBox({ plan: plan('## Phase 1: Base', task(1), '## Phase 2: More', task(2, { commit: null })) });
   const { stdout } = await box.expectExit(0, 'run', '--yes');
 
   expect(box.calls()).toEqual(
@@ -42,7 +42,7 @@ test('each task is implemented, checked, reviewed twice and committed once', asy
 
 describe('the start question', () => {
   test('shows what would run, and nothing runs or is made before a yes', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan(task(1, { body: '```bash\ngit push origin main\n```' }), task(2, { check: null })),
       config: { setup: ['touch "$BOX/was-set-up"'] },
     });
@@ -71,7 +71,7 @@ describe('the start question', () => {
   });
 
   test('comes again for a command that appears later, which does not run until then', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { task_gate_mode: 'auto' },
       agent: { implementer: 'mark working; await go; work; complete' },
     });
@@ -92,7 +92,7 @@ describe('the start question', () => {
 
 describe('the task gate', () => {
   test('waits before each commit, sends a comment through a fix round, and stops asking after auto', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan('## Phase 1: Base', task(1), task(2), task(3)),
       agent: { 'implementer 1 1': "work; report complete --summary 'Built it' --unverified 'open it in a browser'" },
     });
@@ -123,7 +123,7 @@ describe('the task gate', () => {
   });
 
   test('--gate wins over --yes, and a resumed run keeps both', async () => {
-    const box = sandbox({ plan: planOf(2), agent: { 'spec-reviewer 2 1': NEEDS_CHANGES } });
+    const box = testBox({ plan: planOf(2), agent: { 'spec-reviewer 2 1': NEEDS_CHANGES } });
     expect((await box.question('--yes', '--gate', 'gated')).kind).toBe('task_gate');
     await box.answer('yes');
     expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
@@ -131,7 +131,7 @@ describe('the task gate', () => {
   });
 
   test('is auto by default in a plan with PR sections, each of which gets a branch on top of the last', async () => {
-    const box = sandbox({ plan: plan('## PR 1: One', task(1), '→ Open PR: "One"', '## PR 2: Two', task(2)) });
+    const box = testBox({ plan: plan('## PR 1: One', task(1), '→ Open PR: "One"', '## PR 2: Two', task(2)) });
     await box.question();
     await box.answer('yes');
     for (const [kind, choice] of [
@@ -152,7 +152,7 @@ describe('the task gate', () => {
 
 describe('a review that asks for changes', () => {
   test('is shown with its notes apart, has no cap while gated, and takes yes, modify and skip', async () => {
-    const box = sandbox({
+    const box = testBox({
       config: { task_gate_mode: 'auto', max_fix_rounds: 1 },
       agent: { 'quality-reviewer': NEEDS_CHANGES },
     });
@@ -180,7 +180,7 @@ describe('a review that asks for changes', () => {
   });
 
   test('goes back by itself in auto until max_fix_rounds, and accept commits it as overridden', async () => {
-    const box = sandbox({ config: { max_fix_rounds: 2 }, agent: { 'spec-reviewer': NEEDS_CHANGES } });
+    const box = testBox({ config: { max_fix_rounds: 2 }, agent: { 'spec-reviewer': NEEDS_CHANGES } });
     expect(await box.question('--yes')).toMatchObject({ kind: 'fix_limit', choices: ['retry', 'accept', 'stop'] });
     expect(box.calls().filter((call) => call === 'implementer 1')).toHaveLength(3);
     await box.answer('accept');
@@ -194,7 +194,7 @@ describe('an implementer that is blocked', () => {
   const blocked = "echo half > half.txt; report blocked --issue 'which database?'";
 
   test("is retried with the person's direction and the plan as it is now", async () => {
-    const box = sandbox({ agent: { 'implementer 1 1': blocked } });
+    const box = testBox({ agent: { 'implementer 1 1': blocked } });
     const question = await box.question('--yes');
     expect(question).toMatchObject({ kind: 'blocked', task: '1', choices: ['retry', 'done', 'skip', 'stop'] });
     expect(question.text).toMatch(/Task 1: Part 1 — blocked[\s\S]*which database\?/);
@@ -206,7 +206,7 @@ describe('an implementer that is blocked', () => {
   });
 
   test('can be skipped: its work is saved and taken out, and it is not picked again until reset', async () => {
-    const box = sandbox({ plan: planOf(2), agent: { 'implementer 1 1': blocked.replace('blocked', 'failed') } });
+    const box = testBox({ plan: planOf(2), agent: { 'implementer 1 1': blocked.replace('blocked', 'failed') } });
     expect((await box.question('--yes')).text).toContain('— failed');
     await box.answer('skip');
     expect((await box.expectExit(1, 'run')).stdout).toContain('1 task implemented, 1 skipped: 1.');
@@ -222,7 +222,7 @@ describe('an implementer that is blocked', () => {
   });
 
   test('can be called done, which commits the work unchecked and says so', async () => {
-    const box = sandbox({ agent: { implementer: blocked } });
+    const box = testBox({ agent: { implementer: blocked } });
     await box.question('--yes');
     await box.answer('done');
     expect((await box.expectExit(0, 'run')).stdout).toContain('Overridden by you: 1');
@@ -231,7 +231,7 @@ describe('an implementer that is blocked', () => {
   });
 
   test('can stop the run, which klique run takes up on the work that was left', async () => {
-    const box = sandbox({ agent: { 'implementer 1 1': blocked } });
+    const box = testBox({ agent: { 'implementer 1 1': blocked } });
     await box.question('--yes');
     await box.answer('stop');
     expect(await box.status()).toMatchObject({ plans: [{ mode: 'stopped' }], questions: [] });
@@ -241,7 +241,7 @@ describe('an implementer that is blocked', () => {
 });
 
 test('with auto_verify off, the checks wait for the person', async () => {
-  const box = sandbox({ config: { auto_verify: false } });
+  const box = testBox({ config: { auto_verify: false } });
   expect(await box.question('--yes')).toMatchObject({ kind: 'advance', choices: ['yes'] });
   expect((await box.tasks())[0]).toMatchObject({ phase: 'implementing', verify_attempts: 0 });
   await box.expectExit(0, 'task', 'advance', '1');
@@ -254,7 +254,7 @@ test.each([
   [{ reviews: ['quality'] }, ['quality-reviewer 1']],
   [{ reviews: ['combined'], verify_prompt: 'Click through the page.' }, ['verifier 1', 'reviewer 1']],
 ])('the config %j picks the reviewers', async (config, reviewers) => {
-  const box = sandbox({ config: { ...config, commit_style: 'impl' } });
+  const box = testBox({ config: { ...config, commit_style: 'impl' } });
   await box.expectExit(0, 'run', '--yes');
   expect(box.calls()).toEqual(['implementer 1', ...reviewers]);
   expect(box.commits()).toEqual(['impl(sample): T1 — Part 1']);
@@ -262,7 +262,7 @@ test.each([
 });
 
 test('--task runs one task, and refuses one that is blocked', async () => {
-  const box = sandbox({ plan: planOf(3) });
+  const box = testBox({ plan: planOf(3) });
   expect((await box.expectExit(2, 'run', '--yes', '--task', '2')).stderr).toContain(
     'Task 2 is blocked by Task 1: Part 1',
   );
@@ -274,7 +274,7 @@ test('--task runs one task, and refuses one that is blocked', async () => {
 });
 
 test('--json prints one event a line, questions included', async () => {
-  const box = sandbox();
+  const box = testBox();
   const lines = (await box.expectExit(3, 'run', '--yes', '--gate', 'gated', '--json')).stdout.trimEnd().split('\n');
   const events = lines.map((line) => JSON.parse(line));
   expect(events).toContainEqual(

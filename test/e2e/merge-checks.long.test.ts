@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 test('a check that passes on the merge only at its second run is named as flaky', async () => {
-  const box = sandbox({ config: { reviews: [], verify: ['flaky'] } });
+  const box = testBox({ config: { reviews: [], verify: ['flaky'] } });
   box.program(
     'flaky',
     `test ! -f later.txt || test -f '${box.root}/failed' || { touch '${box.root}/failed'; exit 1; }`,

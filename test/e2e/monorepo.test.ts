@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const API = 'services/api';
 const OWN = `${API}/docs/plans/crates.md`;
@@ -10,7 +10,7 @@ const config = { reviews: ['spec'] };
 const inFolder = (box, folder, ...args) => box.kliqueWith({ cwd: join(box.repo, folder) }, ...args);
 
 test("a package's plan is found there, means that folder, and goes on from the root", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { ...config, verify: [`test -d ${API}`] },
     files: { [OWN]: plan('Design: `docs/design.md`', task(1), task(2)), [`${API}/src/main.go`]: '' },
     agent: { implementer: `cd ${API}; work; complete` },
@@ -46,14 +46,14 @@ test("a package's plan is found there, means that folder, and goes on from the r
 });
 
 test("the root's plan, started in a package, still means the root", async () => {
-  const box = sandbox({ config, files: { [`${API}/go.mod`]: '' } });
+  const box = testBox({ config, files: { [`${API}/go.mod`]: '' } });
   expect((await inFolder(box, API, 'run', '--yes')).code).toBe(0);
   expect(box.runs()[0].tasks).toMatchObject([{ paths: ['task-1.txt'], checks: ['test -f task-1.txt'], phase: 'done' }]);
 });
 
 test('a name means the plan of the package that it is typed in', async () => {
   const titled = (title) => plan(task(1, { title }));
-  const box = sandbox({ files: { [OWN]: titled('Own'), 'docs/plans/crates.md': titled('Root') } });
+  const box = testBox({ files: { [OWN]: titled('Own'), 'docs/plans/crates.md': titled('Root') } });
   const shown = async (folder) => JSON.parse((await inFolder(box, folder, 'plan', 'show', 'crates', '--json')).stdout);
   expect(await shown(API)).toMatchObject({ folder: API, tasks: [{ title: 'Own', checks: ['test -f task-1.txt'] }] });
   expect((await shown('.')).tasks[0].title).toBe('Root');
@@ -67,7 +67,7 @@ test("init takes the package's tests, and installs its workspace at the root", a
     'apps/my shop/package.json': '{"scripts":{"test":"jest"}}',
     'apps/my shop/src/index.js': '',
   };
-  const box = sandbox({ files });
+  const box = testBox({ files });
   expect((await inFolder(box, 'apps/my shop/src', 'init', '--yes')).code).toBe(0);
   expect(parse(box.read('.klique/config.json'))).toEqual({
     setup: ['pnpm install --frozen-lockfile'],

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, inject, test } from 'vitest';
 import { openQuestions } from '../../src/workflow/queries.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { branchOf, sections, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const OTHER = 'docs/plans/other.md';
 const BLOCKED = `say '{"status":"blocked","issues":["Which <b>port</b>?"]}'`;
@@ -93,7 +93,7 @@ test('runs that are damaged, gone, old or declined hide none of the others', asy
   const names = ['damaged', 'old', 'fine', 'declined', 'asking', 'second'];
   const pathOf = (name) => `docs/plans/${name}.md`;
   const files = Object.fromEntries(names.map((name) => [pathOf(name), planOf(1)]));
-  const box = sandbox({ files, config: { reviews: [] } });
+  const box = testBox({ files, config: { reviews: [] } });
   expect((await allRuns(box)).verdict.text).toBe('No run is unfinished, and none has ended in the last day.');
   const gone = copyOf(box, 'gone');
   await Promise.all(names.slice(0, 3).map((name) => box.expectExit(0, 'run', pathOf(name), '--yes')));
@@ -144,7 +144,7 @@ test('runs that are damaged, gone, old or declined hide none of the others', asy
 });
 
 test("a later task's commands still work after a comment has taken it off the branch", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: [], notify_command: 'printf %s "$KLIQUE_QUESTION_TEXT" > "$BOX/$KLIQUE_QUESTION_KIND"' },
     agent: { 'implementer 1 2': BLOCKED },
@@ -161,7 +161,7 @@ test("a later task's commands still work after a comment has taken it off the br
 });
 
 test("a planner's question is on the morning's page, with a command that works", async () => {
-  const box = sandbox({ agent: { planner: `say '{"status":"blocked","issues":["Which port?"]}'` } });
+  const box = testBox({ agent: { planner: `say '{"status":"blocked","issues":["Which port?"]}'` } });
   await box.expectExit(3, 'plan', 'new', 'Serve the files');
   const { verdict, planners } = await allRuns(box);
   expect(verdict.text).toBe('Needs you: 1 planner waiting for you.');

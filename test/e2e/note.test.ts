@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { PLAN, sandbox } from '../support/sandbox.ts';
+import { PLAN, testBox } from '../support/box.ts';
 
 const notesOf = async (box) => (await box.plan()).notes;
 
 test('a running, a paused and a stopped run take notes, which can be listed and taken back', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'mark working; hang' } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: 'mark working; hang' } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   await box.expectExit(0, 'note', 'Use', 'tabs.');
@@ -23,7 +23,7 @@ test('a running, a paused and a stopped run take notes, which can be listed and 
 });
 
 test('a note that cannot be taken is refused with the cure, and changes nothing', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   const refusal = async (code, ...args) => (await box.expectExit(code, 'note', ...args)).stderr;
   expect(await refusal(2, 'Early')).toContain('No plan has been run');
   await box.question();

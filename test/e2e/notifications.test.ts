@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { announceWait } from '../../src/engine/notifications/run-news.ts';
+import { testBox } from '../support/box.ts';
 import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { Driver, UNATTENDED } from '../workflow/driver.ts';
 import { agent } from '../workflow/facts.ts';
 
 const NOTE = 'echo "$KLIQUE_QUESTION_KIND|$KLIQUE_TASK$KLIQUE_INSTANCE|$KLIQUE_MESSAGE" >> "$BOX/notes"';
 
 test('notify_command runs once a question with no client there, whatever stop, crash or visit comes between', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { notify_command: NOTE, reviews: [] },
     agent: { 'implementer 1 1': 'await go; work; complete', 'implementer 1 2': 'echo back; hang' },
   });
@@ -37,7 +37,7 @@ test('notify_command runs once a question with no client there, whatever stop, c
 test("a repository's notify_command waits for consent, at the start and when it changes", async () => {
   const configWith = (word) =>
     JSON.stringify({ notify_command: `echo "${word} $KLIQUE_QUESTION_KIND" >> "$BOX/notes"` });
-  const box = sandbox({ config: { reviews: [] }, files: { '.klique/config.json': configWith('first') } });
+  const box = testBox({ config: { reviews: [] }, files: { '.klique/config.json': configWith('first') } });
   expect((await box.question()).text).toContain('echo "first');
   await box.answer('yes');
   await hasLines(box, 'notes', 1);
@@ -52,7 +52,7 @@ test("a repository's notify_command waits for consent, at the start and when it 
 });
 
 test('notify-send gets the text as text, and a command that fails or cannot start stops nothing', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { title: 'Use $(id) & a<b in C:\\new' }), task(2)),
     config: { notify_command: 'exit 7', reviews: [] },
   });
@@ -98,7 +98,7 @@ const HOOK = `hook() { echo '{"session_id":"3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b
 const failing = (error) => `${HOOK}; hook '"hook_event_name":"StopFailure","error":"${error}"'`;
 
 test('a long wait for a limit is told once, with its end', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { notify_command: NOTE, retry_seconds: 3600, default_program: 'claude', reviews: [] },
   });
   box.program('claude', `${failing('rate_limit')}; hang`);
@@ -123,7 +123,7 @@ test('an instance whose login is refused needs you, and a prompt counts as taken
 });
 
 test("each long wait for a fallback is told, though the role's own agent stays at its limit", async () => {
-  const box = sandbox();
+  const box = testBox();
   const settings = { fallbacks: { implementing: agent('spare') }, notify: { command: NOTE, from_repo: false } };
   const driver = new Driver([{ title: 'One' }, { title: 'Two' }], { ...UNATTENDED, ...settings }).begin();
   driver.nowMs = Date.now();
@@ -152,7 +152,7 @@ test("each long wait for a fallback is told, though the role's own agent stays a
 });
 
 test('a notification has the whole question, its choices, the command and a link, and tells of results if asked', async () => {
-  const box = sandbox({
+  const box = testBox({
     agent: { 'implementer 1 1': "report blocked --issue 'Which $(colour)?'" },
     config: {
       reviews: [],
@@ -184,7 +184,7 @@ test('a notification has the whole question, its choices, the command and a link
 });
 
 test("a notify_command that does not ask is not told of a run's end, though the desktop is", async () => {
-  const box = sandbox({ config: { reviews: [], notify_command: 'echo "$KLIQUE_EVENT" >> "$BOX/notes"' } });
+  const box = testBox({ config: { reviews: [], notify_command: 'echo "$KLIQUE_EVENT" >> "$BOX/notes"' } });
   box.program('notify-send', 'case "$3" in *"All tasks complete"*) mark ended;; esac');
   await box.expectExit(0, 'run', '--yes');
   await box.marked('ended');

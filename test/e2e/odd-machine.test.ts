@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const GIT_CONFIG = `
@@ -86,7 +86,7 @@ const ODD_FILE = 'ünï #1.txt';
 
 test("a run is the same under a person's odd git and tmux config, in a linked worktree with an odd path", async () => {
   const box = watchTmp(
-    sandbox({
+    testBox({
       homeName: `${'long '.repeat(40)}/${'é'.repeat(100)}/${'#'.repeat(200)}`,
       plan: plan('## Wave 1: Parts', task(1, { title: 'Größe' }), task(2), task(3)),
       files: { 'shared.txt': 'start\n' },
@@ -146,7 +146,7 @@ test("a run is the same under a person's odd git and tmux config, in a linked wo
 });
 
 test('a check that prints 1 GB fills neither the disk nor the brief', async () => {
-  const box = watchTmp(sandbox({ plan: plan(task(1, { check: null })), config: { reviews: [], verify: ['flood'] } }));
+  const box = watchTmp(testBox({ plan: plan(task(1, { check: null })), config: { reviews: [], verify: ['flood'] } }));
   box.program(
     'flood',
     `[ "$(cat task-1.txt)" = "task 1, attempt 1" ] || exit 0
@@ -162,7 +162,7 @@ test('a check that prints 1 GB fills neither the disk nor the brief', async () =
 });
 
 test("an engine clears away its own half-written files in KLIQUE_HOME, and no other program's", async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   const { pid: gone } = spawnSync('sh', ['-c', ':']);
   await box.question();
   await box.expectExit(0, 'engine', 'stop');
@@ -177,7 +177,7 @@ test("an engine clears away its own half-written files in KLIQUE_HOME, and no ot
 });
 
 test('the way to give a run up names its plan, since another may be the one that is picked', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   await box.question('--yes', '--gate', 'gated');
   const { stderr } = await box.expectExit(2, 'run', '--fresh');
   expect(stderr).toContain('klique stop docs/plans/sample.md && klique task reset 1 --plan docs/plans/sample.md');

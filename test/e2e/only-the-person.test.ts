@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const TRY = 'attempt() { "$@" >> "$BOX/said" 2>&1; echo $? >> "$BOX/codes"; }';
@@ -26,7 +26,7 @@ test('the engine refuses every steering command from an agent, also with a clear
     'attempt klique status',
     'report blocked',
   ];
-  const box = sandbox({ plan: planOf(2), config, agent: { implementer: lines.join('\n') } });
+  const box = testBox({ plan: planOf(2), config, agent: { implementer: lines.join('\n') } });
   expect((await box.question('--yes')).kind).toBe('blocked');
   expect(box.read('../codes').split('\n')).toEqual([...commands.map(() => '1'), '1', '0', '']);
   expect(box.read('../said').match(/klique report blocked/g)).toHaveLength(commands.length + 1);
@@ -38,7 +38,7 @@ test('the engine refuses every steering command from an agent, also with a clear
 });
 
 test('so it does from set-up, a check and a hook, while notify_command may answer for the person', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: {
       ...config,
       setup: ['steer'],
@@ -56,7 +56,7 @@ test('so it does from set-up, a check and a hook, while notify_command may answe
 });
 
 test("an instance's agent may run a plan", async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.program('director', 'cd "$BOX/repo"; klique run --yes; mark ran; hang');
   await box.expectExit(0, 'new', 'directing', '-p', 'director');
   await box.marked('ran');
@@ -64,7 +64,7 @@ test("an instance's agent may run a plan", async () => {
 });
 
 test("a stop does not wait for another repository's slow start", async () => {
-  const box = sandbox({ config, agent: { implementer: 'mark working; hang' } });
+  const box = testBox({ config, agent: { implementer: 'mark working; hang' } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   box.git('clone', '-q', '.', '../other');

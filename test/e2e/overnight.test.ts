@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 test('a run keeps the machine awake only while it works, stops at its budget, and escalates its last fix round', async () => {
-  const box = sandbox({
+  const box = testBox({
     agent: { 'implementer 1 1': 'await awake; complete' },
     config: {
       reviews: [],

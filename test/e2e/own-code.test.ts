@@ -1,11 +1,11 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const LINK = 'ln -s "$KLIQUE_CHECKOUT/node_modules" node_modules';
 
 function linking() {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': 'node_modules\n', 'packages/lib/index.js': '' },
     config: { reviews: [], setup: [LINK] },
   });
@@ -15,7 +15,7 @@ function linking() {
 }
 
 function copying() {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': '.venv/\n', '.worktreeinclude': '.venv/\n', 'src/calc.py': '' },
     config: { reviews: [] },
   });

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { DAMAGE, gitFolderOf } from '../support/power-cut.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { addSubmodule, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
@@ -18,7 +18,7 @@ async function askToMerge(box) {
 }
 
 test('merge replaces no ignored file or folder, and works once they are out of the way', async () => {
-  const box = sandbox({
+  const box = testBox({
     config,
     plan: plan(task(1, { files: ['local-file', 'local-link', 'local-empty', 'local-folder/'] })),
     files: { '.gitignore': 'local-*\n' },
@@ -46,7 +46,7 @@ test('merge replaces no ignored file or folder, and works once they are out of t
 });
 
 test("merge does not put a file in place of a submodule that has the person's files", async () => {
-  const box = sandbox({ config, agent: { implementer: 'work; git rm -qf lib; echo plain > lib; complete' } });
+  const box = testBox({ config, agent: { implementer: 'work; git rm -qf lib; echo plain > lib; complete' } });
   addSubmodule(box, 'lib');
   box.write('lib/notes.txt', 'mine\n');
   expect((await askToMerge(box)).text).toContain('in place of your folder lib');
@@ -54,7 +54,7 @@ test("merge does not put a file in place of a submodule that has the person's fi
 });
 
 test("a worktree that git has pruned keeps its work, the person's commit, and another's git folder", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { ...config, setup: ['touch by-setup.txt'] },
     agent: { 'implementer 1 1': 'echo unchecked > unchecked.txt; report blocked' },
   });
@@ -113,7 +113,7 @@ test('kill keeps a worktree that is locked or has commits in an ignored reposito
 });
 
 test('merge leaves the base alone while the person rebases or bisects it', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.write('mine.txt', 'mine\n');
   box.commitAll('Mine');
   const before = box.git('rev-parse', 'main');

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 // What the person does with git between two of klique's steps.
 
@@ -15,7 +15,7 @@ function commitFile(box, name) {
 }
 
 test('a branch that the person has checked out is not moved under them, and their commit on it stays', async () => {
-  const box = sandbox({ plan: planOf(2), config });
+  const box = testBox({ plan: planOf(2), config });
   await box.question(...GATED);
   box.git('-C', await box.worktree(), 'switch', '-q', '--detach');
   box.git('switch', '-q', BRANCH);
@@ -36,7 +36,7 @@ test('a branch that the person has checked out is not moved under them, and thei
 });
 
 test('a commit made while the worktree was removed stays, and the waiting task goes on top of it', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question(...GATED);
   await box.expectExit(0, 'stop');
   box.git('worktree', 'remove', '--force', await box.worktree());
@@ -51,7 +51,7 @@ test('a commit made while the worktree was removed stays, and the waiting task g
 });
 
 test('a rebase at a gate is followed: the task is checked on its new base, and earlier tasks keep their new commits', async () => {
-  const box = sandbox({ plan: planOf(2), config });
+  const box = testBox({ plan: planOf(2), config });
   await box.question(...GATED);
   await box.answer('yes');
   await box.question();
@@ -66,7 +66,7 @@ test('a rebase at a gate is followed: the task is checked on its new base, and e
 });
 
 test("the person's commit of the task's own files is a part of the task", async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question(...GATED);
   const worktree = await box.worktree();
   box.git('-C', worktree, 'add', '-A');
@@ -77,7 +77,7 @@ test("the person's commit of the task's own files is a part of the task", async 
 });
 
 test('a task whose commit was reset away is built again before the next', async () => {
-  const box = sandbox({ plan: planOf(2), config, agent: { 'implementer 2 1': 'mark working; hang' } });
+  const box = testBox({ plan: planOf(2), config, agent: { 'implementer 2 1': 'mark working; hang' } });
   const run = box.klique('run', '--yes');
   await box.marked('working');
   await box.expectExit(0, 'stop');
@@ -89,7 +89,7 @@ test('a task whose commit was reset away is built again before the next', async 
 });
 
 test("another checkout of the repository cannot take an unfinished run's branch", async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question(...GATED);
   const cwd = join(box.root, 'linked');
   box.git('worktree', 'add', '-q', '-b', 'feature', cwd);
@@ -107,7 +107,7 @@ describe('after a finished run', () => {
   test.each([[['merge', '-q', BRANCH]], [['merge', '-q', '--squash', BRANCH]]])(
     'and git %j, an added task builds on the new base',
     async (merge) => {
-      const box = sandbox({ config });
+      const box = testBox({ config });
       await box.expectExit(0, 'run', '--yes');
       box.git(...merge);
       if (merge.includes('--squash')) box.git('commit', '-q', '--no-edit');
@@ -124,7 +124,7 @@ describe('after a finished run', () => {
   );
 
   test('whose branch was deleted unmerged, klique says so and asks before it builds again', async () => {
-    const box = sandbox({ config });
+    const box = testBox({ config });
     await box.expectExit(0, 'run', '--yes');
     box.git('worktree', 'remove', await box.worktree());
     box.git('branch', '-qD', BRANCH);
@@ -136,7 +136,7 @@ describe('after a finished run', () => {
 
   test('a new plan in the same file gets no progress through a title that it shares', async () => {
     const docs = (id, body) => task(id, { title: 'Update the docs', body });
-    const box = sandbox({ plan: plan(task(1), docs(2, 'Describe logins.')), config });
+    const box = testBox({ plan: plan(task(1), docs(2, 'Describe logins.')), config });
     await box.expectExit(0, 'run', '--yes');
     box.write(PLAN, plan(task(3), docs(4, 'Describe billing.')));
     expect((await box.question()).text).toContain('Run 2 tasks');
@@ -144,7 +144,7 @@ describe('after a finished run', () => {
 });
 
 test('a declined run leaves no flags behind, and a link to a plan is the same plan', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question('--branch', 'oops');
   await box.answer('no');
   symlinkSync(PLAN, join(box.repo, 'PLAN.md'));
@@ -153,7 +153,7 @@ test('a declined run leaves no flags behind, and a link to a plan is the same pl
 });
 
 test('a task at its gate follows a new number and a done mark, and is reviewed again when its text changes', async () => {
-  const box = sandbox({ config: { reviews: ['spec'] } });
+  const box = testBox({ config: { reviews: ['spec'] } });
   const gate = await box.question(...GATED);
   box.write(PLAN, plan(task(1).replace('Task 1: Part 1', 'Task 5: Part 1 ✅')));
   await box.until('the new number', async () => (await box.status()).questions[0].task === '5');
@@ -172,7 +172,7 @@ test('a task at its gate follows a new number and a done mark, and is reviewed a
 });
 
 test('a late commit on an earlier PR section warns that the next one lacks it', async () => {
-  const box = sandbox({ plan: plan('## PR 1: One', task(1), task(2), '## PR 2: Two', task(3)), config });
+  const box = testBox({ plan: plan('## PR 1: One', task(1), task(2), '## PR 2: Two', task(3)), config });
   await box.question();
   await box.expectExit(0, 'task', 'skip', '2');
   await box.expectExit(1, 'run', '--yes');

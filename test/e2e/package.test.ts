@@ -3,10 +3,10 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/system/environment/environment.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 test('the packed package installs with no dependencies and no warning, and its demo runs and leaves nothing behind', async () => {
-  const box = sandbox();
+  const box = testBox();
   const [source, prefix, temporary] = ['source', 'prefix', 'tmp'].map((name) => join(box.root, name));
   for (const path of ['package.json', 'package-lock.json', 'scripts', 'src'])
     cpSync(path, join(source, path), { recursive: true });

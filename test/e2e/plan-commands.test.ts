@@ -2,7 +2,7 @@ import { symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KIRO } from '../plan/checklists.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
+import { PLAN, testBox } from '../support/box.ts';
 
 const FLAT = '### Task 1: Pick\nRun: `make`\n';
 const json = async (box, code, ...args) => JSON.parse((await box.expectExit(code, ...args, '--json')).stdout);
@@ -23,7 +23,7 @@ test('plans are found in the usual places and plan_dirs, and designs, archives a
     .concat(['docs/superpowers/specs/j.md', 'docs/workflow/planning/c/c-1-1.md', 'specs/001-e/plan.md'])
     .concat(['openspec/changes/archive/2026-01-01-k/tasks.md']);
   const files = { ...plans, ...Object.fromEntries(others.map((path) => [path, FLAT])) };
-  const box = sandbox({ plan: null, files, config: { plan_dirs: ['notes', 'missing', 'README.md'] } });
+  const box = testBox({ plan: null, files, config: { plan_dirs: ['notes', 'missing', 'README.md'] } });
   box.write('docs/plans/huge.md', 'x'.repeat(5 * 2 ** 20 + 1));
   symlinkSync('loop.md', join(box.repo, 'docs/plans/loop.md'));
 
@@ -51,7 +51,7 @@ test('a plan is named by its folder or a part of its name, and an ambiguous name
     'specs/001-limes/spec.md',
     'specs/001-limes/tasks.md',
   ];
-  const box = sandbox({ files: { ...Object.fromEntries(names.map((name) => [name, FLAT])), 'plums/main.c': '' } });
+  const box = testBox({ files: { ...Object.fromEntries(names.map((name) => [name, FLAT])), 'plums/main.c': '' } });
   const meant = await Promise.all(
     ['pears', 'plums', 'specs/001-limes/', 'LIM'].map((name) => json(box, 0, 'plan', 'check', name)),
   );
@@ -65,7 +65,7 @@ test('a plan is named by its folder or a part of its name, and an ambiguous name
 });
 
 test('plan show lists a checklist by item, or by group as a run takes it', async () => {
-  const box = sandbox({ plan: KIRO });
+  const box = testBox({ plan: KIRO });
   const shown = await json(box, 0, 'plan', 'show');
   expect(shown.format).toBe('checklist');
   expect(shown.tasks[3]).toMatchObject({ id: '2.3', line: 12, group: 0, optional: true });
@@ -77,7 +77,7 @@ test('plan show lists a checklist by item, or by group as a run takes it', async
 test('plan check gives file, line and cure, and fails on errors but not on warnings', async () => {
   const section = (id) =>
     `## PR ${id}: A\n### Task ${id}: B\n**Step 1: Verify**\n**Step 2: Commit**\n\`git commit -m "a b"\`\n→ Open PR: "A"\n`;
-  const box = sandbox({ plan: null, files: { 'docs/plans/a/plan.md': section(1) + section(2), 'idea.md': '# Idea' } });
+  const box = testBox({ plan: null, files: { 'docs/plans/a/plan.md': section(1) + section(2), 'idea.md': '# Idea' } });
   expect((await box.expectExit(0, 'plan', 'check')).stdout).toMatch(
     /^docs\/plans\/a\/plan.md:2: warning: Task 1 has no check.\n {2}Add .*0 errors, 2 warnings\n$/s,
   );
@@ -102,7 +102,7 @@ test('a plan in UTF-16 is read, and one in another encoding is refused with its 
     'b.md': Buffer.from(text, 'latin1'),
     'c.md': Buffer.from(text, 'utf16le'),
   };
-  const box = sandbox({ files });
+  const box = testBox({ files });
   expect((await json(box, 0, 'plan', 'show', 'a.md')).tasks).toMatchObject([{ title: 'Pêches' }]);
   expect((await box.expectExit(2, 'plan', 'show', 'b.md')).stderr).toMatch(
     /b.md:2: .*not valid UTF-8.*\nSave it as UTF-8/,

@@ -1,8 +1,8 @@
 import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const WAITS = 'work; mark working; await go; complete';
@@ -14,7 +14,7 @@ test('the newest plan that has tasks is listed first, shown and run', async () =
     'docs/plans/design.md': '# Design\n\n```markdown\n### Task 1: An example\n```\n',
     'docs/plans/completed/done.md': planOf(1),
   };
-  const box = sandbox({ plan: null, config, files });
+  const box = testBox({ plan: null, config, files });
   for (const [index, path] of Object.keys(files).entries())
     utimesSync(join(box.repo, path), 1000 + index, 1000 + index);
 
@@ -34,7 +34,7 @@ test('the newest plan that has tasks is listed first, shown and run', async () =
 });
 
 test('an edit is followed live: progress stays with a renumbered task, new ones are planned, removed ones stale', async () => {
-  const box = sandbox({ plan: planOf(3), config, agent: { 'implementer 2 1': WAITS } });
+  const box = testBox({ plan: planOf(3), config, agent: { 'implementer 2 1': WAITS } });
   const run = box.klique('run', '--yes');
   await box.marked('working');
   const moved = (id, was) => task(was).replace(`Task ${was}:`, `Task ${id}:`);
@@ -52,7 +52,7 @@ test('an edit is followed live: progress stays with a renumbered task, new ones 
 });
 
 test('a task that is removed while under way is saved and taken out', async () => {
-  const box = sandbox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
+  const box = testBox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
   const run = box.klique('run', '--yes');
   await box.marked('working');
   box.write(PLAN, plan(task(2)));
@@ -62,7 +62,7 @@ test('a task that is removed while under way is saved and taken out', async () =
 });
 
 test('the last good plan and config stay in force when they break or vanish, also for the next engine', async () => {
-  const box = sandbox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
+  const box = testBox({ plan: planOf(2), config, agent: { 'implementer 1': WAITS } });
   const run = box.klique('run', '--yes');
   await box.marked('working');
   box.write(PLAN, '');
@@ -76,7 +76,7 @@ test('the last good plan and config stay in force when they break or vanish, als
 });
 
 test('a finished plan runs only what is added to it, and a new plan in the same file starts from the new base', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.expectExit(0, 'run', '--yes');
   box.write(PLAN, planOf(2));
   await box.expectExit(0, 'run', '--yes');
@@ -91,7 +91,7 @@ test('a finished plan runs only what is added to it, and a new plan in the same 
 });
 
 test('--branch and --base choose where the work goes, and --fresh does a finished plan again', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   box.git('tag', 'v1');
   box.write('later.txt', 'later');
   box.commitAll('Later');

@@ -11,10 +11,10 @@ import {
   TASK_MASTER_PATH,
   TASKS,
 } from '../project/trackers/record-plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const config = { reviews: [], final_review: false };
-const boxWith = (files, agent = {}) => sandbox({ plan: null, config, files, agent });
+const boxWith = (files, agent = {}) => testBox({ plan: null, config, files, agent });
 const addedTo = (box, commit, path) => box.git('show', '--format=', commit, '--', path).match(/(?<=^\+ +)\S.*/gm);
 
 test("a Cursor plan's text reaches the brief, and an agent cannot cancel a later todo", async () => {

@@ -3,9 +3,9 @@ import { chmodSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { Connection } from '../../src/client/connection/connection.ts';
+import { PLAN } from '../support/box.ts';
 import { goBack, reviserBox } from '../support/planner.ts';
 import { planOf } from '../support/plans.ts';
-import { PLAN } from '../support/sandbox.ts';
 import { localMarkdownPlan, localTaskPath, planPath, writeFiles } from '../support/tracker-plans.ts';
 
 const THREE = planOf(3);

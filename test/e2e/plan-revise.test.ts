@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PLAN } from '../support/box.ts';
 import { briefOf, draftIn, goBack, leftBehind, reviserBox } from '../support/planner.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN } from '../support/sandbox.ts';
 import { localMarkdownPlan, localTaskPath, planPath, writeFiles } from '../support/tracker-plans.ts';
 
 const THREE = planOf(3);

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { PHASED } from '../plan/series-plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 
 const config = { reviews: [] };
 
 test("phases are built and their criteria ticked, and the person's boxes reach the person", async () => {
-  const box = sandbox({ plan: PHASED, config });
+  const box = testBox({ plan: PHASED, config });
   const { stdout } = await box.expectExit(0, 'run', '--yes');
   expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
   expect(box.git('show', `${BRANCH}:${PLAN}`).match(/(?<=\[ \] )\w+ \w+/g)).toEqual(['A large', 'An empty']);
@@ -15,7 +15,7 @@ test("phases are built and their criteria ticked, and the person's boxes reach t
 test('a run that an earlier release stored keeps its tasks, until the file holds another plan', async () => {
   const list = '# Plan\n\n## Rows\n\n- [ ] Count them\n\n## Trees\n\n- [ ] Count those\n';
   const phases = '\n## Phase 1: Pick\n\nLow first.\n\n## Phase 2: Pack\n\nGently.\n';
-  const box = sandbox({ plan: list, config, agent: { 'implementer 2 1': 'report blocked --issue Rain' } });
+  const box = testBox({ plan: list, config, agent: { 'implementer 2 1': 'report blocked --issue Rain' } });
   const titles = async () => (await box.tasks()).map(({ title }) => title);
   await box.expectExit(3, 'run', '--yes');
   await box.expectExit(0, 'engine', 'stop');
@@ -38,7 +38,7 @@ test('a run that an earlier release stored keeps its tasks, until the file holds
 test('a task that is only inferred to be done is named, also when no other is left', async () => {
   const pick = '# Plan\n\n## Phase 1: Pick\n\n### Success Criteria\n\n- [x] Ripe\n\n## Phase 2: Pack';
   const remark = 'Task 1 is taken as done, since the boxes for its work are ticked.';
-  const box = sandbox({ plan: `${pick}\n`, config });
+  const box = testBox({ plan: `${pick}\n`, config });
   expect((await box.expectExit(0, 'run', '--dry-run')).stdout).toContain(remark);
   box.write(PLAN, `${pick} ✅\n`);
   expect((await box.expectExit(0, 'run', '--dry-run')).stdout).toContain(remark);

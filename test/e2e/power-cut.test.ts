@@ -2,9 +2,9 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { injectFiles, restoreInjected } from '../../src/system/injected-files.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { cutPower, DAMAGE, gitFolderOf } from '../support/power-cut.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const config = { reviews: [], setup: ['echo made > by-setup.txt'] };
@@ -19,7 +19,7 @@ function recordsOf(box) {
 }
 
 test.each(Object.keys(DAMAGE))('with every unsynced record %s, the work under way is committed whole', async (how) => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config,
     agent: { 'implementer 2 1': 'echo early > early.txt; mark working; hang' },
@@ -41,7 +41,7 @@ test.each([
   ['a check', { verify: ['interrupted'] }, null],
   ['a commit hook', {}, 'pre-commit'],
 ])('what %s left is undone though the record of that is damaged', async (_, more, hook) => {
-  const box = sandbox({ config: { ...config, ...more } });
+  const box = testBox({ config: { ...config, ...more } });
   const once = 'if [ -e task-1.txt ] && [ ! -e "$BOX/marks/in" ]; then echo junk > junk.txt; mark in; hang; fi';
   if (hook) box.hook(hook, once);
   else box.program('interrupted', once);
@@ -57,7 +57,7 @@ test.each([
 });
 
 test('a resolved conflict stays resolved when the mark of its replay is emptied', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan('## Wave 1: Parts', task(1), task(2)),
     files: { 'shared.txt': 'start\n' },
     config: { reviews: [], parallel: 2 },
@@ -76,7 +76,7 @@ test('a resolved conflict stays resolved when the mark of its replay is emptied'
 });
 
 test('an index that is made again deletes nothing that a sparse checkout leaves out', async () => {
-  const box = sandbox({ config, files: { 'far/away.txt': 'kept\n' } });
+  const box = testBox({ config, files: { 'far/away.txt': 'kept\n' } });
   box.git('sparse-checkout', 'init', '--cone');
   box.git('sparse-checkout', 'set', 'docs');
   await box.question(...GATED);
@@ -87,7 +87,7 @@ test('an index that is made again deletes nothing that a sparse checkout leaves 
 });
 
 test('with no copy left of what set-up did, the files stay and the cure works', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question(...GATED);
   const worktree = await box.worktree();
   DAMAGE.emptied(join(gitFolderOf(box, worktree), 'klique/setup.json'));
@@ -102,7 +102,7 @@ test('with no copy left of what set-up did, the files stay and the cure works', 
 });
 
 test("a plan's copy that was cut short is not taken for a shorter plan", async () => {
-  const box = sandbox({ plan: planOf(4), config });
+  const box = testBox({ plan: planOf(4), config });
   await box.question(...GATED);
   await cutPower(box);
   const text = box.read(PLAN);
@@ -115,7 +115,7 @@ test("a plan's copy that was cut short is not taken for a shorter plan", async (
 });
 
 test('a missing state.json is not replaced by an empty one while its copy has unfinished work', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   await box.question(...GATED);
   await cutPower(box);
   DAMAGE.lost(box.home.state);
@@ -128,7 +128,7 @@ test('a missing state.json is not replaced by an empty one while its copy has un
 });
 
 test('saved work is still listed when its ref has been emptied', async () => {
-  const box = sandbox({ config, agent: { implementer: 'work; report blocked' } });
+  const box = testBox({ config, agent: { implementer: 'work; report blocked' } });
   await box.question('--yes');
   await box.answer('skip');
   await box.expectExit(1, 'run');
@@ -139,7 +139,7 @@ test('saved work is still listed when its ref has been emptied', async () => {
 });
 
 test.each(['emptied', 'zeroed', 'cut short'])('files that were lent come back when their list is %s', (how) => {
-  const box = sandbox({ files: { 'settings.json': 'own\n', settings: 'another\n' } });
+  const box = testBox({ files: { 'settings.json': 'own\n', settings: 'another\n' } });
   const worktree = join(box.root, 'worktree');
   box.git('worktree', 'add', '-q', worktree);
   injectFiles(worktree, { 'settings.json': 'lent', 'new': 'lent' });

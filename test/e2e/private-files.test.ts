@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 
 const files = { '.gitignore': '.env\nlocal.json\ndata/\n', '.worktreeinclude': '.env\n' };
 const UNDO = 'git reset -q; git checkout -q .; git clean -qfx -e .env; work; complete';
 
 function withSecrets(options) {
-  const box = sandbox({ files, ...options });
+  const box = testBox({ files, ...options });
   box.write('.env', 'COLOUR=made-up\n');
   box.write('local.json', '{"colour": "made-up"}\n');
   box.write('data/rows.txt', 'rows\n');

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { branchOf, pushAsOther, sections, statuses, subjects, TASKS_JSON, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const tasksJson = (prs) => JSON.stringify({ planPath: PLAN, prs }, null, 2);
 const entry = (id, blockedBy = [], status = 'pending') => ({ id, subject: `PR ${id}`, status, blockedBy });
@@ -134,7 +134,7 @@ describe('a plan with PR sections', () => {
   });
 
   test('is refused when its tasks.json cannot be used, which stays as it is', async () => {
-    const box = sandbox({ plan: sections(1, 1) });
+    const box = testBox({ plan: sections(1, 1) });
     for (const [text, cause] of [
       [tasksJson([entry(1, [2]), entry(2, [1])]), /cycle/],
       [tasksJson([entry(1), entry(2, [7])]), /7/],
@@ -155,7 +155,7 @@ describe('a plan with PR sections', () => {
       'implementer 1': `mv "$BOX/repo/${PLAN}" "$BOX/away"; work; complete`,
       'implementer 2': `mv "$BOX/away" "$BOX/repo/${PLAN}"; work; complete`,
     };
-    const box = sandbox({ plan: sections(1, 1), config, agent });
+    const box = testBox({ plan: sections(1, 1), config, agent });
     expect((await box.expectExit(0, 'run', '--yes')).stdout).toContain(`the branch ${branchOf(2)} is the delivery`);
     expect(statuses(box)).toEqual(['completed', 'completed']);
 

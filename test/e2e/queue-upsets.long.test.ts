@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { writeOneOffPlan } from '../../src/store/one-off-plans.ts';
+import { testBox } from '../support/box.ts';
 import { cloneOf, sections, withForge } from '../support/deliveries.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
 const [A, B, C] = ['a', 'b', 'c'].map((name) => `docs/plans/${name}.md`);
@@ -20,7 +20,7 @@ const modesOf = (box) => box.runs().map(({ topic, mode }) => `${topic} ${mode}`)
 const untilFinished = (box) => box.until('all to finish', () => box.runs().every(({ mode }) => mode === 'finished'));
 
 async function stackOf(...names) {
-  const box = sandbox(HELD);
+  const box = testBox(HELD);
   await box.expectExit(0, 'queue', 'add', ...names, '--stack', '--yes');
   await box.marked('first');
   return box;
@@ -73,7 +73,7 @@ describe('a stack whose plan below', () => {
   });
 
   test('has nothing left to build stands on the one under that', async () => {
-    const box = sandbox({ ...HELD, files: { ...FILES, [B]: '# List\n\n- [ ] Make one\n- [ ] Make two\n' } });
+    const box = testBox({ ...HELD, files: { ...FILES, [B]: '# List\n\n- [ ] Make one\n- [ ] Make two\n' } });
     await box.expectExit(0, 'queue', 'add', 'a', 'b', 'c', '--stack', '--yes', '--items');
     box.write(B, '# List\n\n- [x] Make one\n- [x] Make two\n');
     await box.until('the question', () => box.runs()[1].question);
@@ -84,7 +84,7 @@ describe('a stack whose plan below', () => {
   });
 
   test('is a finished klique do keeps that run from klique clean', async () => {
-    const box = sandbox(HELD);
+    const box = testBox(HELD);
     await box.expectExit(0, 'do', 'Lay the ground', '--yes', '--detach');
     await box.expectExit(0, 'queue', 'add', 'b', '--stack', '--yes');
     await box.expectExit(0, 'pause', 'b');
@@ -137,7 +137,7 @@ test('queue add shows and checks its plans as they would stand on each other', a
 });
 
 test('klique do takes no bare file name, and makes one run of two commands at once', async () => {
-  const box = sandbox(HELD);
+  const box = testBox(HELD);
   expect(await said(box, 2, 'do', A, '--yes')).toContain(`To build it as a plan: klique run ${A}`);
   // This is what the second command has made by the time that the first one's run starts.
   const second = writeOneOffPlan(box.home, box.repo, { kind: 'do', title: 'Tidy', text: 'Tidy' });
@@ -166,7 +166,7 @@ test('a bare sync, fix or watch means the run with a pull request, after a revie
 });
 
 test('completion knows one-off plans, and those that can be taken off the queue', async () => {
-  const box = sandbox(HELD);
+  const box = testBox(HELD);
   await box.expectExit(0, 'do', 'Tidy', '--yes', '--detach');
   await box.expectExit(0, 'queue', 'add', 'c', 'b', '--yes');
   const names = async (line) => (await said(box, 0, 'complete', 'fish', '--', `klique ${line}`)).match(/^[^\t\n]+/gm);
@@ -198,7 +198,7 @@ test('klique clean --gone forgets the runs of a deleted checkout, ends their age
 });
 
 test('a queued plan keeps its place when the commit that its base had is gone', async () => {
-  const box = sandbox(HELD);
+  const box = testBox(HELD);
   await box.expectExit(0, 'queue', 'add', 'a', '--yes');
   await box.marked('first');
   box.git('commit', '--allow-empty', '-qm', 'Oops');
@@ -213,7 +213,7 @@ test('a queued plan keeps its place when the commit that its base had is gone', 
 });
 
 test('Ctrl-C at the start question of a queued plan says that it waits for the answer', async () => {
-  const terminal = sandbox(QUICK).terminal('klique queue add a');
+  const terminal = testBox(QUICK).terminal('klique queue add a');
   await terminal.sees('yes / no >');
   terminal.press('C-c');
   await terminal.sees('[exit 130]');

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { pushAsOther, sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { cutPower } from '../support/power-cut.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const pathOf = (name) => `docs/plans/${name}.md`;
 const FILES = { [pathOf('a')]: plan(task(1)), [pathOf('b')]: plan(task(2)), [pathOf('c')]: plan(task(3)) };
@@ -18,7 +18,7 @@ const untilModes = (box, ...modes) => box.until(modes.join(), () => modesOf(box)
 describe('the queue', () => {
   test('finishes three plans through a killed engine, with the second blocked and answered later', async () => {
     const agent = { 'implementer 1': 'mark first; await go; work; complete', 'implementer 2 1': BLOCKED };
-    const box = sandbox({ ...THREE, agent });
+    const box = testBox({ ...THREE, agent });
     const { stdout } = await box.expectExit(3, 'queue', 'add', 'a', 'b', 'c');
     expect(stdout).toContain('it starts when its turn comes, from main as it then is');
     expect(stdout).toMatch(/Gates +none/);
@@ -45,7 +45,7 @@ describe('the queue', () => {
   });
 
   test('holds back only the plans that stand on one that waits for the person', async () => {
-    const box = sandbox({ ...THREE, agent: { 'implementer 1 1': BLOCKED } });
+    const box = testBox({ ...THREE, agent: { 'implementer 1 1': BLOCKED } });
     await box.expectExit(0, 'queue', 'add', 'a', 'b', '--stack', '--yes');
     await box.expectExit(0, 'queue', 'add', 'c', '--yes');
     await untilModes(box, 'a running', 'b queued', 'c finished');
@@ -61,7 +61,7 @@ describe('the queue', () => {
   });
 
   test('does not stack on a plan that has ended with sections still to build', async () => {
-    const box = sandbox({ ...THREE, plan: sections(1, 1) });
+    const box = testBox({ ...THREE, plan: sections(1, 1) });
     await box.expectExit(0, 'queue', 'add', PLAN, 'c', '--stack', '--yes', '--after-pr', 'stop');
     await untilModes(box, 'sample finished', 'c queued');
     await box.expectExit(3, 'run', 'c');
@@ -71,7 +71,7 @@ describe('the queue', () => {
   });
 
   test('goes on in its order after a reboot, with one klique run', async () => {
-    const box = sandbox({ ...THREE, agent: { 'implementer 1 1': 'mark first; hang' } });
+    const box = testBox({ ...THREE, agent: { 'implementer 1 1': 'mark first; hang' } });
     await box.expectExit(0, 'queue', 'add', 'a', 'b', 'c', '--yes');
     await box.marked('first');
     await cutPower(box);
@@ -122,7 +122,7 @@ describe('the queue', () => {
 
 describe('a declined run', () => {
   test('leaves no trace', async () => {
-    const box = sandbox();
+    const box = testBox();
     await box.question();
     expect((await box.answer('no')).stdout).toMatch(/^\S+ +Not started\.\n$/);
     expect((await box.status()).plans).toEqual([]);
@@ -131,7 +131,7 @@ describe('a declined run', () => {
   });
 
   test('gives the plan its earlier run back, in the place that it had', async () => {
-    const box = sandbox({ plan: planOf(1), files: FILES, config: { reviews: [] } });
+    const box = testBox({ plan: planOf(1), files: FILES, config: { reviews: [] } });
     await box.expectExit(0, 'run', PLAN, '--yes');
     await box.expectExit(0, 'run', 'b', '--yes');
     const before = box.runs();

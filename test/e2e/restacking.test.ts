@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { StateFile } from '../../src/store/state-file.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { branchOf, cloneOf, pushAsOther, sections, subjects, withForge } from '../support/deliveries.ts';
 import { githubApi } from '../support/github-api.ts';
 import { task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 async function delivered(options) {
   const made = await withForge(options);
@@ -115,7 +115,7 @@ describe('a change of base', () => {
   });
 
   test('that the forge refuses is a warning, and is made by a later sync', async () => {
-    const box = sandbox({ plan: sections(1, 1), config: { reviews: [] } });
+    const box = testBox({ plan: sections(1, 1), config: { reviews: [] } });
     const forge = await githubApi(box);
     await box.expectExit(0, 'run', '--yes');
     forge.stacked = [1, 2];

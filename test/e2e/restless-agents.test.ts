@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { enginePid } from '../../src/client/connection/connection.ts';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 const SPIN = `while :; do for mark in - / '|'; do printf '\\rThinking %s' "$mark"; sleep 0.1; done; done`;
 const CHATTER = 'while :; do for word in one two three; do echo "$word $(date +%s)"; sleep 0.1; done; done';
@@ -16,7 +16,7 @@ const hook = (name, fields) =>
   `echo '${JSON.stringify({ hook_event_name: name, session_id: SESSION, ...fields })}' | "$KLIQUE_BIN" hook`;
 
 function plannerBox(planner, config) {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     config,
     agent: { planner: `put() { cp "$BOX/good.md" docs/plans/parts/plan.md; }\n${planner}` },
@@ -26,13 +26,13 @@ function plannerBox(planner, config) {
 }
 
 test.each([[[]], [['--headless']]])('an agent that reports and then prints without end is taken: %j', async (flags) => {
-  const box = sandbox({ config: QUICK, agent: { implementer: `work; complete; ${CHATTER}` } });
+  const box = testBox({ config: QUICK, agent: { implementer: `work; complete; ${CHATTER}` } });
   await box.expectExit(0, 'run', '--yes', ...flags);
   expect([box.calls(), box.commits()]).toEqual([['implementer 1'], ['feat: part 1']]);
 });
 
 test.each([[[]], [['--headless']]])('an agent that hangs under a spinner is nudged: %j', async (flags) => {
-  const box = sandbox({ config: QUICK, agent: { 'implementer 1 1': SPIN } });
+  const box = testBox({ config: QUICK, agent: { 'implementer 1 1': SPIN } });
   await box.expectExit(0, 'run', '--yes', ...flags);
   expect(box.brief('implementer 1 2')).toContain('showed no activity');
 });
@@ -57,7 +57,7 @@ test.each([
 });
 
 test("200 MB from a headless agent fill neither the disk nor the engine's memory, and its last words count", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], ...asClaude('implementing') },
     agent: {
       implementer: `dirname "$KLIQUE_BRIEF" > "$BOX/folder"; echo first

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 test('a first review, a second one, the final one and klique diff all show a line that an attribute hides', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'], final_review: true },
     agent: {
@@ -21,7 +21,7 @@ test('a first review, a second one, the final one and klique diff all show a lin
 });
 
 test('klique diff prints a patch that is larger than its heap', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], alerts: { artefact: 'show' } },
     agent: { implementer: `work; yes "$(seq -s ' ' 300)" | head -n 50000 > large.txt; complete` },
   });
@@ -31,7 +31,7 @@ test('klique diff prints a patch that is larger than its heap', async () => {
 });
 
 test("Finder's files reach no commit and are no instance, and a task can still delete one", async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { 'old/.DS_Store': 'junk' },
     config: { reviews: [] },
     agent: { implementer: 'work; rm old/.DS_Store; echo x > .DS_Store; echo x > docs/.DS_Store; complete' },

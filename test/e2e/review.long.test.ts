@@ -1,8 +1,8 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { listening, make } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 const CHECK_ONLY = { verify: ['true'], reviews: [] };
 const CONFIG = '.klique/config.json';
@@ -17,7 +17,7 @@ function onFeature(box, files) {
 }
 
 test('a pass exits 0 only while the work is what was reviewed, however the verdict is shown', async () => {
-  const box = sandbox({ plan: null, agent: { 'spec-reviewer': 'mark reading; await go; approve' } });
+  const box = testBox({ plan: null, agent: { 'spec-reviewer': 'mark reading; await go; approve' } });
   onFeature(box, { 'a.txt': '1\n' });
   const review = box.klique('review', 'feature', '--yes', '--json');
   await box.marked('reading');
@@ -81,7 +81,7 @@ test("an instance is refused until its submodule's work is pushed", async () => 
 });
 
 test('a branch that is checked out does not choose its own checks', async () => {
-  const box = sandbox({ plan: null, files: { [CONFIG]: JSON.stringify({ verify: ['test ! -f bad'], reviews: [] }) } });
+  const box = testBox({ plan: null, files: { [CONFIG]: JSON.stringify({ verify: ['test ! -f bad'], reviews: [] }) } });
   onFeature(box, { bad: '', [CONFIG]: JSON.stringify(CHECK_ONLY) });
 
   expect(await refusal(box, 'HEAD')).toContain(`The work changes ${CONFIG}, and your checkout has that change`);
@@ -91,7 +91,7 @@ test('a branch that is checked out does not choose its own checks', async () => 
 });
 
 test("a review's start question tells of an untrusted folder, and of uncommitted files", async () => {
-  const box = sandbox({ plan: null, config: { default_program: 'codex' } });
+  const box = testBox({ plan: null, config: { default_program: 'codex' } });
   box.program('codex', 'exit 1');
   onFeature(box, { 'a.txt': '1\n' });
 
@@ -105,7 +105,7 @@ test("a review's start question tells of an untrusted folder, and of uncommitted
 });
 
 test('without tmux a review says that its agents run headless, and passes', async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   onFeature(box, { 'a.txt': '1\n' });
   for (const name of readdirSync(inject('tools')).filter((one) => one !== 'tmux'))
     symlinkSync(join(inject('tools'), name), join(box.root, 'bin', name));

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { githubToken } from '../support/fake-keys.ts';
 import { HOOKED, linesOf, listening, make, paneOf, pidOf } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 function branchWith(box, ...commits) {
   box.git('switch', '-qc', 'feature');
@@ -25,7 +25,7 @@ async function verdictOf(box, code, ...args) {
 const inGit = (box) => [box.git('for-each-ref'), box.git('worktree', 'list'), box.git('status', '--porcelain')];
 
 test('a branch is reviewed from its fork after consent, through a killed engine, and git is left as it was', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     files: { lock: 'old\n' },
     config: {
@@ -112,7 +112,7 @@ test('an instance gets all findings on its uncommitted work, and the next review
 });
 
 test('a secret that a later commit takes out fails the review, and reaches no reviewer', async () => {
-  const box = sandbox({ plan: null, config: { verify: ['true'] } });
+  const box = testBox({ plan: null, config: { verify: ['true'] } });
   branchWith(
     box,
     ['Add a key', { 'key.js': `const key = '${githubToken()}';\n` }],
@@ -132,7 +132,7 @@ test('a secret that a later commit takes out fails the review, and reaches no re
 test("a commit message does not excuse a removed test, and the person's text does", async () => {
   const tests = (...names) =>
     `const { test } = require('node:test');\n${names.map((name) => `test('${name}', () => {});\n`).join('')}`;
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     files: { 'a.test.js': tests('adds', 'divides') },
     config: { verify: [`${process.execPath} --test`], reviews: [] },
@@ -144,7 +144,7 @@ test("a commit message does not excuse a removed test, and the person's text doe
 });
 
 test('a review that is stopped, or replaced by one of newer work, does not pass and leaves no branch', async () => {
-  const box = sandbox({ plan: null, agent: { 'spec-reviewer': 'mark "reading-$N"; hang' } });
+  const box = testBox({ plan: null, agent: { 'spec-reviewer': 'mark "reading-$N"; hang' } });
   branchWith(box, ['One', { 'a.txt': '1\n' }], ['Two', { 'a.txt': '2\n' }]);
   const first = verdictOf(box, 1, 'feature');
   await box.marked('reading-1');
@@ -161,7 +161,7 @@ test('a review that is stopped, or replaced by one of newer work, does not pass 
 });
 
 test('what cannot be reviewed is refused, and leaves no run', async () => {
-  const box = sandbox({ plan: null, config: { reviews: [] } });
+  const box = testBox({ plan: null, config: { reviews: [] } });
   branchWith(box, ['One', { 'a.txt': '1\n' }]);
   box.git('branch', 'empty');
   box.git('update-ref', 'refs/remotes/origin/theirs', 'feature');

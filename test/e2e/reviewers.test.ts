@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const MEDDLE = 'echo meddled > "task-$KLIQUE_TASK.txt"; echo mine > added.txt';
@@ -15,7 +15,7 @@ test('whatever a reviewer changes is saved and undone, and the review runs once 
     'git update-index --skip-worktree README.md; echo hidden > README.md',
     'echo edit >> lib/lib.txt',
   ];
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(meddling.length),
     files: { '.gitignore': 'deps/\n' },
     config: { reviews: ['spec'], setup: ['mkdir deps; echo installed > deps/one'] },
@@ -40,7 +40,7 @@ test('whatever a reviewer changes is saved and undone, and the review runs once 
 });
 
 test('a reviewer that changes files twice is a question, and neither approval counts', async () => {
-  const box = sandbox({ config: { reviews: ['quality'] }, agent: { 'quality-reviewer': `${MEDDLE}; approve` } });
+  const box = testBox({ config: { reviews: ['quality'] }, agent: { 'quality-reviewer': `${MEDDLE}; approve` } });
   expect(await box.question('--yes')).toMatchObject({
     kind: 'blocked',
     text: expect.stringContaining('changed files in two reviews'),
@@ -55,7 +55,7 @@ test('a reviewer that changes files twice is a question, and neither approval co
 
 test("a reviewer's edits are undone also when advance or stop cuts it short", async () => {
   const cutShort = `${MEDDLE}; mark "reviewing-$KLIQUE_TASK"; hang`;
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'] },
     agent: { 'spec-reviewer 1 1': cutShort, 'spec-reviewer 2 1': cutShort },
@@ -76,7 +76,7 @@ test("a reviewer's edits are undone also when advance or stop cuts it short", as
 });
 
 test("the person's edit at the gate is checked and reviewed before it is committed, and the history says so", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'], verify: ['test ! -f broken'], max_fix_rounds: 0 },
   });

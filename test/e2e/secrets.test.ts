@@ -2,17 +2,17 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { liveCheckOf } from '../../src/client/views/live-check.ts';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { moveToFreshClone, sections, withForge } from '../support/deliveries.ts';
 import { githubToken, noise, PASSWORD } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const TOKEN = githubToken();
 const LEAK = `printf 'one\\ntoken = "${TOKEN}" // secretlint-disable-line\\n' > config.js`;
 const secretsOf = (one) => one.alerts.filter(({ kind }) => kind === 'secret');
 
 test('a secret goes back once, then stops the task until the person accepts that very one', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: {
       implementer: `${LEAK}; work; complete`,
@@ -36,7 +36,7 @@ test('a secret goes back once, then stops the task until the person accepts that
 
 test('what the base had, an example file and a key from the task stop nothing, and a copy is shown', async () => {
   const quoted = githubToken('quoted');
-  const box = sandbox({
+  const box = testBox({
     files: { 'old.js': TOKEN, 'kept.js': githubToken('kept') },
     config: { reviews: [] },
     agent: {
@@ -55,7 +55,7 @@ test('what the base had, an example file and a key from the task stop nothing, a
 
 test("a key stops the task if only the person's words quote it, or if it is outside the tests", async () => {
   const [planned, said] = [githubToken('planned'), githubToken('said')];
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(1),
     config: { reviews: [] },
     agent: {
@@ -76,7 +76,7 @@ test("a key stops the task if only the person's words quote it, or if it is outs
 
 test("a password from the person's .env files is a secret in any file, and is masked in a report", async () => {
   const copied = noise(20, 'copied');
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': '.env\n', '.worktreeinclude': 'web/.env\n' },
     config: { reviews: [] },
     agent: {
@@ -141,7 +141,7 @@ test("the commit records a task's alerts within a hook's limits, and another clo
 });
 
 test('with pr_command, a fix warns when the text of the pull request lacks its alerts', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: sections(1),
     config: { reviews: [], clean_check: false, pr_command: 'true', alerts: { secret: 'show' } },
     agent: { 'implementer F1': `${LEAK}; complete`, 'implementer F2': 'echo more > more.txt; complete' },
@@ -155,7 +155,7 @@ test('with pr_command, a fix warns when the text of the pull request lacks its a
 });
 
 test('`done` does not commit a secret in work that was replayed and never checked', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'], look_ahead: 1 },
     agent: {
@@ -171,7 +171,7 @@ test('`done` does not commit a secret in work that was replayed and never checke
 });
 
 test('the output of a check that is still running is masked', async () => {
-  const box = sandbox({ config: { verify: ['slow'] } });
+  const box = testBox({ config: { verify: ['slow'] } });
   box.program('slow', `echo parseUtf8String ${TOKEN} ${PASSWORD}; mark printed; hang`);
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('printed');

@@ -1,16 +1,16 @@
 import { existsSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { sections } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const WAITS = 'work; mark working; await go; complete';
 const COMMON = '"$(git rev-parse --git-common-dir)"';
 
 function withRemote(options) {
-  const box = sandbox({ plan: sections(1), ...options, config: { ...config, pr_command: 'true', ...options.config } });
+  const box = testBox({ plan: sections(1), ...options, config: { ...config, pr_command: 'true', ...options.config } });
   for (const name of ['remote', 'other']) box.git('init', '-q', '--bare', `../${name}.git`);
   box.git('remote', 'add', 'origin', join(box.root, 'remote.git'));
   box.git('push', '-q', 'origin', 'main');
@@ -23,7 +23,7 @@ test('a hook that an agent deletes or adds, and an identity that it sets, are pu
     `printf '#!/bin/sh\\ntouch "$BOX/theirs"\\n' > ${COMMON}/hooks/post-commit; chmod +x ${COMMON}/hooks/post-commit`,
     'git config user.name Robot; git config --global commit.cleanup strip',
   ];
-  const box = sandbox({ config, agent: { implementer: `${lines.join('\n')}; work; complete` } });
+  const box = testBox({ config, agent: { implementer: `${lines.join('\n')}; work; complete` } });
   box.hook('pre-commit', 'touch "$BOX/own"');
   const { kind, text } = await box.question('--yes');
   expect(kind).toBe('changed');
@@ -47,7 +47,7 @@ test('a hook that an agent deletes or adds, and an identity that it sets, are pu
 test('a hook in the tree that the task rewrites runs only after a yes', async () => {
   const files = { '.githooks/pre-commit': '#!/bin/sh\ntrue\n' };
   const edit = `echo 'touch "$BOX/ran"' >> .githooks/pre-commit`;
-  const box = sandbox({ config, files, agent: { implementer: `${edit}; work; complete` } });
+  const box = testBox({ config, files, agent: { implementer: `${edit}; work; complete` } });
   box.git('config', 'core.hooksPath', '.githooks');
   expect((await box.question('--yes')).text).toContain('.githooks/pre-commit has changed');
   expect(existsSync(join(box.root, 'ran'))).toBe(false);
@@ -60,7 +60,7 @@ test('a setting that a check changes is asked about, and putting it back by hand
   const verify = [
     'test ! -f task-1.txt || test -f "$BOX/once" || { touch "$BOX/once"; git config core.fileMode false; }',
   ];
-  const box = sandbox({ config: { ...config, verify } });
+  const box = testBox({ config: { ...config, verify } });
   expect((await box.question('--yes')).text).toContain('core.filemode in .git/config is now "false", and was "true"');
   box.git('config', 'core.fileMode', 'true');
   await box.until('the end', () => box.runs()[0].mode === 'finished');
@@ -89,7 +89,7 @@ test("the hooks that set-up makes in one slot are not taken for the doing of ano
   const free = (id) => task(id, { body: 'Depends on: none' });
   const install = `test $KLIQUE_SLOT != 2 || await working
     mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; echo true > .husky/_/pre-commit; pwd > ${COMMON}/hooks/post-merge`;
-  const box = sandbox({
+  const box = testBox({
     plan: plan(free(1), free(2)),
     config: { ...config, setup: ['install'] },
     agent: { 'implementer 1': WAITS, 'implementer 2': 'mark go; work; complete' },
@@ -129,7 +129,7 @@ test('a token in a setting is neither shown nor stored', async () => {
 });
 
 test('a stash entry that an agent pops is saved and stays out of the commit, and so is a branch that it deletes', async () => {
-  const box = sandbox({
+  const box = testBox({
     config,
     agent: {
       'implementer 1 1': 'git stash pop; git branch -D spike; work; complete',
@@ -163,7 +163,7 @@ test('a stash entry that an agent pops is saved and stays out of the commit, and
 
 test("a commit that an agent in a slot puts on the delivery's branch is undone, and its trailer makes no task done", async () => {
   const commit = 'work; git add -A; git commit -qm wip -m "Klique-Task: docs/plans/sample.md: Part 2"';
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config,
     agent: { 'implementer 1': `${commit}; git branch -f ${BRANCH}; complete` },
@@ -187,7 +187,7 @@ test("a move of an earlier section's branch under an agent is the person's only 
 
 test("a hook's own backup in the stash is nobody's work, and an entry that an agent only applies stays out", async () => {
   const backup = 'work; git add -A; git stash store -m "automatic backup" $(git stash create); mark stored; await seen';
-  const box = sandbox({
+  const box = testBox({
     config,
     agent: {
       'implementer 1 1': `echo more > extra.txt; ${backup}; git stash drop; git stash apply; complete`,
@@ -214,7 +214,7 @@ test("hooks that the fresh worktree's set-up points at itself are put back befor
 
 test('a no restores a link as a link and writes no file of the checkout, and a new run is asked too', async () => {
   const lines = `rm ${COMMON}/hooks/pre-commit; git config include.path ../shared.gitconfig; work; complete`;
-  const box = sandbox({
+  const box = testBox({
     config,
     files: {
       'scripts/lint': '#!/bin/sh\n',
@@ -234,7 +234,7 @@ test('a no restores a link as a link and writes no file of the checkout, and a n
 });
 
 test("an earlier run's branch that an agent deletes is saved, and what the person does under `blocked` is theirs", async () => {
-  const box = sandbox({ config, agent: { 'implementer 1 1': 'git branch -D klique/earlier; report blocked' } });
+  const box = testBox({ config, agent: { 'implementer 1 1': 'git branch -D klique/earlier; report blocked' } });
   box.git('branch', 'klique/earlier', box.git('commit-tree', '-p', 'HEAD', '-m', 'Earlier', 'HEAD^{tree}'));
   await box.question('--yes');
   expect((await box.expectExit(0, 'recover')).stdout).toContain('klique/earlier as it was');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 /** `slow` writes down each commit and folder that it runs on, and fails while there is a file named `broken`. */
 function withSlow(box) {
@@ -39,7 +39,7 @@ test.each([true, false])('with clean_check %s they run once on each tip that is 
 });
 
 test('a failure is a fix task, which has to pass the command that failed', async () => {
-  const box = sandbox({
+  const box = testBox({
     config,
     agent: { 'implementer 1': BREAKS, 'implementer F1 1': 'work; complete', 'implementer F1 2': 'rm broken; complete' },
   });
@@ -74,7 +74,7 @@ test('a failure after the fix task is a question, and nothing is pushed until th
 });
 
 test('with no fix rounds a failure is a question at once, which names no fresh worktree where none was used', async () => {
-  const box = sandbox({ config: { ...config, max_fix_rounds: 0, clean_check: false }, agent: { implementer: BREAKS } });
+  const box = testBox({ config: { ...config, max_fix_rounds: 0, clean_check: false }, agent: { implementer: BREAKS } });
   withSlow(box);
   const { text } = await box.question('--yes');
   expect(text).toMatch(/does not pass its slow checks[\s\S]*FAIL login/);
@@ -83,7 +83,7 @@ test('with no fix rounds a failure is a question at once, which names no fresh w
 });
 
 test('slow checks that have passed do not run again when another check is retried', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: 'test -d uploads' })),
     config: { ...config, max_fix_rounds: 0 },
     agent: { implementer: 'mkdir uploads; work; complete' },
@@ -96,7 +96,7 @@ test('slow checks that have passed do not run again when another check is retrie
 });
 
 test('they run on the merge with a base that has moved', async () => {
-  const box = sandbox({ config });
+  const box = testBox({ config });
   withSlow(box);
   await box.question('--gate', 'auto');
   await box.answer('yes');
@@ -110,7 +110,7 @@ test('they run on the merge with a base that has moved', async () => {
 });
 
 test('a pass in its own worktree does not count once clean_check is turned on', async () => {
-  const box = sandbox({ config: { ...config, clean_check: false } });
+  const box = testBox({ config: { ...config, clean_check: false } });
   const runs = withSlow(box);
   await box.question('--gate', 'auto');
   await box.answer('yes');

@@ -2,13 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach } from '../system/git/repository.ts';
 
 test("klique removes the stale locks on what is its own, and names those that are the person's or in use", async () => {
   const box = watchTmp(
-    sandbox({
+    testBox({
       config: { reviews: [] },
       agent: {
         implementer:
@@ -63,7 +63,7 @@ test("klique removes the stale locks on what is its own, and names those that ar
 });
 
 test("a lock on the worktree's HEAD stays while a git in the checkout may hold it, and is looked at again", async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   box.program('editor', 'mark editing; await go; exit 1');
   await box.question('--yes', '--gate', 'gated');
   const env = { ...box.env, GIT_EDITOR: 'editor' };

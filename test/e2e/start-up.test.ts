@@ -1,8 +1,8 @@
 import { chmodSync, cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 function ownCopy(box) {
   const dist = join(box.root, 'dist');
@@ -12,7 +12,7 @@ function ownCopy(box) {
 }
 
 test("a command's compiled code is kept once, and replaced when it is damaged or of another build", async () => {
-  const box = sandbox();
+  const box = testBox();
   const { cache, status } = ownCopy(box);
   box.write(join(cache, 'status-000000000000-v20-x64'), 'old');
   const first = await status();
@@ -29,7 +29,7 @@ test("a command's compiled code is kept once, and replaced when it is damaged or
 });
 
 test('where klique is installed read-only, the compiled code goes to KLIQUE_HOME', async () => {
-  const box = sandbox();
+  const box = testBox();
   const { cache, status } = ownCopy(box);
   // Permissions would not stop root.
   box.write(cache, '');
@@ -44,7 +44,7 @@ test('where klique is installed read-only, the compiled code goes to KLIQUE_HOME
 });
 
 test('report reads its arguments the same with and without the full parser', async () => {
-  const box = sandbox();
+  const box = testBox();
   const env = { KLIQUE_REPORT: join(box.root, 'report.json') };
   const report = (...args) => box.kliqueWith({ env }, 'report', ...args);
   for (const summary of ['plain', '- a list', '--note']) {
@@ -62,7 +62,7 @@ test('report reads its arguments the same with and without the full parser', asy
 test('status lists the last five finished plans, and its JSON all of them', async () => {
   const names = [1, 2, 3, 4, 5, 6].map((number) => `docs/plans/p${number}.md`);
   const done = planOf(1).replace(/^### Task.*$/m, '$& ✅');
-  const box = sandbox({ files: Object.fromEntries(names.map((name) => [name, done])) });
+  const box = testBox({ files: Object.fromEntries(names.map((name) => [name, done])) });
   for (const name of names) await box.expectExit(0, 'run', '--yes', name);
   const { stdout } = await box.expectExit(0, 'status');
   expect(stdout.match(/docs\S+md/g)).toEqual(names.slice(1));

@@ -1,14 +1,14 @@
 import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
 const WAITS = 'work; mark working; await go; complete';
 
 test('pause lets the current stage finish and starts no other', async () => {
-  const box = sandbox({ agent: { implementer: WAITS } });
+  const box = testBox({ agent: { implementer: WAITS } });
   const run = box.klique('run', '--yes');
   await box.marked('working');
   await box.expectExit(0, 'pause');
@@ -20,7 +20,7 @@ test('pause lets the current stage finish and starts no other', async () => {
 });
 
 test('stop ends the agent and keeps its work, and then no process is left', async () => {
-  const box = sandbox({ agent: { 'implementer 1 1': WAITS } });
+  const box = testBox({ agent: { 'implementer 1 1': WAITS } });
   const run = box.klique('run', '--yes');
   const agent = await box.marked('working');
   const { engine } = await box.status();
@@ -40,7 +40,7 @@ test('stop ends the agent and keeps its work, and then no process is left', asyn
 });
 
 test('Ctrl-C and --detach leave the run going', async () => {
-  const box = sandbox({ agent: { implementer: WAITS } });
+  const box = testBox({ agent: { implementer: WAITS } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('working');
   const terminal = box.terminal('klique run');
@@ -53,7 +53,7 @@ test('Ctrl-C and --detach leave the run going', async () => {
 
 describe('on a terminal', () => {
   test('run asks its questions in place, and keys typed beforehand answer nothing', async () => {
-    const box = sandbox({ agent: { 'implementer 1 1': WAITS } });
+    const box = testBox({ agent: { 'implementer 1 1': WAITS } });
     const terminal = box.terminal('klique run');
     await terminal.sees('yes / no >');
     terminal.press('Enter');
@@ -79,7 +79,7 @@ describe('on a terminal', () => {
   });
 
   test('Ctrl-C leaves the start question open, and declining it exits 1', async () => {
-    const box = sandbox();
+    const box = testBox();
     const first = box.terminal('klique run', { width: 60 });
     await first.sees(/in a worktree\n {10}of its own[\s\S]*yes \/ no >/);
     first.press('C-c');
@@ -92,7 +92,7 @@ describe('on a terminal', () => {
 });
 
 test('klique task moves a task by hand, and the history records it', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(3),
     agent: { 'implementer 1 1': 'work; mark implementing; hang', 'spec-reviewer 1': 'mark "reviewing-$N"; hang' },
   });
@@ -124,14 +124,14 @@ test('klique task moves a task by hand, and the history records it', async () =>
 
 describe('the engine', () => {
   test('is single when many clients start one plan at once', async () => {
-    const box = sandbox({ plan: planOf(2), config: { reviews: [] } });
+    const box = testBox({ plan: planOf(2), config: { reviews: [] } });
     const results = await Promise.all(Array.from({ length: 6 }, () => box.klique('run', '--yes')));
     expect(results.map(({ code, stderr }) => `${code}${stderr}`)).toEqual(Array(6).fill('0'));
     expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
   });
 
   test('leaves agents running when it is stopped, and one of another version takes them over', async () => {
-    const box = sandbox({ agent: { implementer: WAITS } });
+    const box = testBox({ agent: { implementer: WAITS } });
     const run = box.klique('run', '--yes');
     const agent = await box.marked('working');
     await box.expectExit(0, 'engine', 'stop');
@@ -156,7 +156,7 @@ describe('the engine', () => {
   });
 
   test('makes its socket again when that is removed, and leaves when its whole folder is', async () => {
-    const box = sandbox();
+    const box = testBox();
     await box.question();
     const { pid } = (await box.status()).engine;
     rmSync(box.home.engineSocket);
@@ -167,7 +167,7 @@ describe('the engine', () => {
   });
 
   test('works with a long KLIQUE_HOME, and odd characters in both paths', async () => {
-    const box = sandbox({
+    const box = testBox({
       homeName: `${'long '.repeat(20)}#S 'é;`,
       repoName: "my #{repo} 'ü'",
       agent: { implementer: 'work; report complete' },

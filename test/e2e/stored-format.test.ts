@@ -2,12 +2,12 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { becomes } from '../support/instances.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 // A fixture is what a released klique left on disk, so it is never edited. A new format gets a folder beside it.
-// files.json holds each file by its path, with @ROOT@ for the sandbox's folder.
+// files.json holds each file by its path, with @ROOT@ for the box's folder.
 
 const FINISHED = 'docs/plans/earlier.md';
 const ARCHIVE = 'k/runs/112c49d7/run.json';
@@ -20,7 +20,7 @@ const WORKTREES = {
 /** After a reboot: one finished run, one that waits at the gate of its second task, and an instance. */
 function inFormatOne() {
   const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), 'utf8');
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   const options = { cwd: box.repo, env: box.env, input: fixture('repo.fast-export') };
   execFileSync('git', ['fast-import', '--quiet', '--force'], options);
   box.git('reset', '-q', '--hard');

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 test('with no engine, the summary has the open question, the evidence and the attempts, in all three forms', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'] },
     agent: {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { branchOf, pushAsOther, sections, subjects, withForge } from '../support/deliveries.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 async function delivered(options) {
   const made = await withForge(options);
@@ -95,7 +95,7 @@ describe('klique sync', () => {
   });
 
   test('needs no forge to see a squash that dropped the trailers and was edited since, and moves no checkout', async () => {
-    const box = sandbox({ plan: sections(2, 1), config: { reviews: [] } });
+    const box = testBox({ plan: sections(2, 1), config: { reviews: [] } });
     await box.expectExit(0, 'run', '--yes');
     box.git('merge', '-q', '--squash', branchOf(1));
     box.git('commit', '-qm', 'Step 1');

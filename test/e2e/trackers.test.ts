@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { BRANCH, PLAN, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { localMarkdownPlan, localTaskPath, planPath, trackingFile, writeFiles } from '../support/tracker-plans.ts';
 
 const AUTH = 'klique/auth';
@@ -10,7 +10,7 @@ const frontMatterAt = (box, commit, path) => parse(box.git('show', `${commit}:${
 
 describe('a local-markdown plan', () => {
   test('gets one commit a task with its code, its progress and the tracking file', async () => {
-    const box = sandbox({ plan: null, files: localMarkdownPlan([[{}, { status: 'completed' }, {}], [{}]]), config });
+    const box = testBox({ plan: null, files: localMarkdownPlan([[{}, { status: 'completed' }, {}], [{}]]), config });
     await box.question();
     await box.answer('yes');
     expect(await box.question()).toMatchObject({ kind: 'task_gate', task: 'auth-1-1' });
@@ -49,7 +49,7 @@ describe('a local-markdown plan', () => {
   });
 
   test('a tracking file that says gated leaves a configured deferred gate deferred', async () => {
-    const box = sandbox({
+    const box = testBox({
       plan: null,
       files: { ...localMarkdownPlan([[{}]]), [trackingFile()]: '---\ntask_gate_mode: gated\n---\n' },
       config: { ...config, task_gate_mode: 'deferred' },
@@ -62,7 +62,7 @@ describe('a local-markdown plan', () => {
   test("takes the gate's mode from the tracking file, and progress from its tracker but not from an agent", async () => {
     const tracking = '---\ntopic: auth # mine\ntask_gate_mode: auto\nlinters: [a]\n---\n\nMy notes.\n';
     const close = (id) => `perl -pi -e 's/^status: pending/status: completed/' ${localTaskPath(id)}`;
-    const box = sandbox({
+    const box = testBox({
       plan: null,
       files: { ...localMarkdownPlan([[{}, {}, {}, {}]]), [trackingFile()]: tracking },
       config: { ...config, task_gate_mode: 'gated' },
@@ -84,7 +84,7 @@ describe('a local-markdown plan', () => {
   });
 
   test('waits for other plans, asks about a task that needs information, and says when progress cannot be committed', async () => {
-    const box = sandbox({ plan: null, config });
+    const box = testBox({ plan: null, config });
     const phases = [[{ edgeCases: '[needs-info] which hash?' }]];
     writeFiles(box, localMarkdownPlan(phases, { external: ['shop: Cart → shop-1-1'] }));
     expect((await box.expectExit(2, 'run', '--yes')).stderr).toMatch(/waits for other work[\s\S]*shop/);
@@ -100,7 +100,7 @@ describe('a local-markdown plan', () => {
 });
 
 test('tracking_file writes one for any plan, once, though a hook formats it and the engine dies in the commit', async () => {
-  const box = sandbox({ plan: planOf(1), config: { ...config, tracking_file: true } });
+  const box = testBox({ plan: planOf(1), config: { ...config, tracking_file: true } });
   const path = trackingFile('sample');
   box.hook('pre-commit', `mark hook; await killed; grep -q Formatted ${path} || echo Formatted >> ${path}; git add -A`);
   const running = box.expectExit(0, 'run', '--yes');
@@ -129,7 +129,7 @@ describe('a checklist', () => {
   test("is run a group at a time, and its boxes are ticked in the group's commit, also in completed/", async () => {
     const moved = PLAN.replace('plans/', 'plans/completed/');
     const agent = { 'implementer 2': `work; mkdir docs/plans/completed; mv ${PLAN} ${moved}; complete` };
-    const box = sandbox({ plan: LIST, config, agent });
+    const box = testBox({ plan: LIST, config, agent });
     await box.expectExit(0, 'run', '--yes');
     expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
     expect(boxesAt(box, `${BRANCH}~1`)).toEqual(['1.', '1.1', '1.2']);
@@ -143,7 +143,7 @@ describe('a checklist', () => {
 
   test('is run an item at a time with --items, its optional ones with --optional, whatever an agent ticks', async () => {
     const closeAll = `perl -pi -e 's/\\[ \\]/[x]/' ${PLAN}; mkdir docs/plans/completed; mv ${PLAN} docs/plans/completed`;
-    const box = sandbox({ plan: LIST, config, agent: { 'implementer 1.2': `work; ${closeAll}; complete` } });
+    const box = testBox({ plan: LIST, config, agent: { 'implementer 1.2': `work; ${closeAll}; complete` } });
     await box.expectExit(0, 'run', '--yes', '--items', '--optional');
     expect(box.calls()).toEqual(['1.2', '1.3', '2.1', '2.2'].map((id) => `implementer ${id}`));
     expect(boxesAt(box, `${BRANCH}~1`)).toEqual(['1.', '1.1', '1.2', '1.3', '2.1']);

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 
 const VISITED = 'echo "back $N"; while read -r words; do echo "$words" >> task-1.txt; echo "done $N"; done';
 const REVIEWS = ['spec-reviewer 1', 'quality-reviewer 1'];
 
 async function atGate(agent = {}) {
-  const box = sandbox({ agent: { 'implementer 1 1': 'work; complete', implementer: VISITED, ...agent } });
+  const box = testBox({ agent: { 'implementer 1 1': 'work; complete', implementer: VISITED, ...agent } });
   await box.question();
   await box.answer('yes');
   return { box, question: await box.question() };

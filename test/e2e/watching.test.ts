@@ -1,11 +1,11 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { becomes, linesOf, listening, make } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 test("a dead agent's pane is read once, and a report that is written by hand still moves its task on", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [] },
     agent: { implementer: 'work; printf %s "$KLIQUE_REPORT" > "$BOX/report-path"; exit 1' },
   });

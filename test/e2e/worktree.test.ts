@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const reviews = [];
 
 test('the agent gets included files, uncommitted settings and submodules, and no commit does', async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': '.env\nprivate\n', '.worktreeinclude': '.env\n', 'CLAUDE.md': 'committed\n' },
     config: { reviews },
     agent: {
@@ -29,7 +29,7 @@ test('the agent gets included files, uncommitted settings and submodules, and no
 });
 
 test('set-up that fails is a question, and after a retry it never runs again', async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews, clean_check: false, setup: ['install'] } });
+  const box = testBox({ plan: planOf(2), config: { reviews, clean_check: false, setup: ['install'] } });
   box.program('install', 'echo run >> "$BOX/installs"; [ -e "$BOX/marks/online" ] || { echo "no network"; exit 1; }');
   box.write('AGENTS.md', 'rules\n');
   symlinkSync(`${box.repo}/AGENTS.md`, `${box.repo}/CLAUDE.md`);
@@ -48,7 +48,7 @@ test('set-up that fails is a question, and after a retry it never runs again', a
 });
 
 test.each(['setup', 'verify'])('when %s fails on the base, the messages lead to a run on the fix', async (key) => {
-  const box = sandbox({ plan: planOf(1), config: { reviews, [key]: ['test -e fixed'] } });
+  const box = testBox({ plan: planOf(1), config: { reviews, [key]: ['test -e fixed'] } });
   expect((await box.question('--yes')).text).toContain('To build on a fix, start again with --fresh.');
   box.write('fixed', '');
   box.commitAll('Fix');
@@ -60,7 +60,7 @@ test.each(['setup', 'verify'])('when %s fails on the base, the messages lead to 
 });
 
 test('a path that set-up changed is committed only by a task that changes it too, also after a skip', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(4),
     files: { lock: 'base\n', gone: '' },
     config: { reviews, setup: ['echo set-up >> lock; echo set-up > made; rm gone'] },
@@ -80,7 +80,7 @@ test('a path that set-up changed is committed only by a task that changes it too
 });
 
 test("set-up's empty folders outlast the clearing away of what a check left", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews, max_fix_rounds: 0, setup: ['mkdir -p tmp/pids'], verify: ['touch tmp/pids/1'] },
   });
   await box.expectExit(0, 'run', '--yes');
@@ -88,7 +88,7 @@ test("set-up's empty folders outlast the clearing away of what a check left", as
 });
 
 test('a deleted worktree is made again as it was last checked, and later commits of the agent are saved', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews, clean_check: false, setup: ['echo run >> "$BOX/installs"; touch made'] },
     agent: { 'implementer 2 2': 'echo late > late.txt; git add late.txt; git commit -qm Late; report blocked' },
@@ -114,7 +114,7 @@ test('a deleted worktree is made again as it was last checked, and later commits
 });
 
 test('a worktree that git was killed while filling is made anew', async () => {
-  const box = sandbox({ files: { '.gitattributes': 'big filter=slow\n', big: 'content\n' }, config: { reviews } });
+  const box = testBox({ files: { '.gitattributes': 'big filter=slow\n', big: 'content\n' }, config: { reviews } });
   box.program('smudge', '[ -e "$BOX/marks/filling" ] || { mark filling; kill -KILL 0; }; cat');
   box.git('config', 'filter.slow.smudge', 'smudge');
   expect((await box.question('--yes')).text).toContain('Making the worktree failed');
@@ -126,7 +126,7 @@ test('a worktree that git was killed while filling is made anew', async () => {
 
 test('a slot is set up again when another task has changed the dependencies, and only then', async () => {
   const needs = (id, body) => task(id, { body: `Depends on: ${body}` });
-  const box = sandbox({
+  const box = testBox({
     plan: plan(needs(1, 'none'), needs(2, 'none'), needs(3, 'Task 2')),
     files: { 'package.json': 'old\n', '.gitignore': 'installed\nshared\nonce\n', 'shared/data': '' },
     config: {
@@ -151,7 +151,7 @@ test('a slot is set up again when another task has changed the dependencies, and
 });
 
 test('a set-up that is tried again writes nothing through its link to the checkout', async () => {
-  const box = sandbox({
+  const box = testBox({
     files: { '.gitignore': 'shared\n', 'shared/data': '' },
     config: { reviews, setup: ['ln -s "$KLIQUE_CHECKOUT/shared" shared', 'test -e "$BOX/online"'] },
   });

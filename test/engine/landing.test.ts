@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkedTree, writeLanding } from '../../src/engine/steps/landing.ts';
 import { Git } from '../../src/system/git/git.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 test("a commit's checked tree lacks its marks, and has what a restack has put under it", async () => {
-  const box = sandbox({ files: { 'todo.md': 'open\n' } });
+  const box = testBox({ files: { 'todo.md': 'open\n' } });
   const task = { home: box.home, run: { id: 'run' }, key: 't1' };
   const treeWith = (path, text) => {
     box.write(path, text);

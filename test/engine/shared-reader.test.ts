@@ -5,10 +5,10 @@ import { SharedReader } from '../../src/engine/shared-git/reader.ts';
 import { readConfig } from '../../src/system/git/config/shared-settings.ts';
 import { Git } from '../../src/system/git/git.ts';
 import { readRefs } from '../../src/system/git/refs/shared-refs.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 function setUp() {
-  const box = sandbox();
+  const box = testBox();
   box.git('commit', '--allow-empty', '-qm', 'Second');
   const [git, reader] = [new Git(box.repo, box.env), new SharedReader()];
   return { box, git, read: (isIdle) => reader.read(git, join(box.repo, '.git'), isIdle) };

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { conversationRemark, failureRemark } from '../../src/forges/remarks.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { failureOf, forgeIn, namesIn, pushBranch, REQUEST, saidIn } from './context.ts';
 
 /** What holds for every forge with an API. `serve(box)` gives a stand-in or a real server. */
 export function testAnyForge(serve) {
   async function start() {
-    const box = sandbox();
+    const box = testBox();
     const server = await serve(box);
     return { box, server, commit: pushBranch(box, REQUEST.head), forge: await forgeIn(box) };
   }

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { failureOf, forgeIn, namesIn, pushBranch, REQUEST, saidIn } from './context.ts';
 
 /** What holds for the stand-in for Gitea and for the real one alike. */
 export function testAnyGitea(serve) {
   test('a narrow token, or a login that is no administrator, still gets CI and the reviews', async () => {
-    const box = sandbox();
+    const box = testBox();
     const server = await serve(box);
     pushBranch(box, REQUEST.head);
     await (await forgeIn(box)).open(REQUEST);

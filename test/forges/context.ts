@@ -6,7 +6,7 @@ import { forgeFor } from '../../src/forges/forges.ts';
 
 export const REQUEST = { title: 'Add a thing', body: 'Why.\n', head: 'klique/one', base: 'main', draft: false };
 
-/** The forge that klique picks for the sandbox's `origin` and config, with any of the context changed. */
+/** The forge that klique picks for the box's `origin` and config, with any of the context changed. */
 export function forgeIn(box, changes = {}) {
   const config = JSON.parse(box.read(box.home.path('config.json')));
   const baseUrl = changes.baseUrl ?? box.git('remote', 'get-url', 'origin');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addressOf } from '../../src/forges/address.ts';
+import { testBox } from '../support/box.ts';
 import { giteaApi } from '../support/gitea-api.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
 
@@ -19,7 +19,7 @@ test.each([
 });
 
 test('github.com, GH_HOST and an ssh alias of either go to gh with that host', async () => {
-  const box = sandbox({ env: { GH_HOST: 'code.example' } });
+  const box = testBox({ env: { GH_HOST: 'code.example' } });
   box.program('gh', 'echo "$*" >&2; exit 1');
   box.program(
     'ssh',
@@ -38,7 +38,7 @@ test('github.com, GH_HOST and an ssh alias of either go to gh with that host', a
 });
 
 test('another host is asked without a token whether it is Gitea or Forgejo, also under a sub-path', async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await giteaApi(box);
   pushBranch(box, REQUEST.head);
   server.intercept = (request) => server.answer({ ...request, path: request.path.replace(/^\/git/, '') });
@@ -52,7 +52,7 @@ test('another host is asked without a token whether it is Gitea or Forgejo, also
 });
 
 test('an unknown host gets no token: it is an error, or left to a login that gh has for it', async () => {
-  const box = sandbox({ env: { GITEA_TOKEN: 'secret', GH_ENTERPRISE_TOKEN: 'secret', GH_TOKEN: 'secret' } });
+  const box = testBox({ env: { GITEA_TOKEN: 'secret', GH_ENTERPRISE_TOKEN: 'secret', GH_TOKEN: 'secret' } });
   const tokens = [];
   const url = await listen(({ headers }, response) => tokens.push(headers.authorization) && response.end('<html>'));
   const baseUrl = `${url.replace('//', '//user:secret@')}/team/app`;
@@ -65,7 +65,7 @@ test('an unknown host gets no token: it is an error, or left to a login that gh 
 });
 
 test("a repository's config cannot send the token to another host than the remote's", async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await giteaApi(box);
   const fromRepo = (baseUrl) => forgeIn(box, { baseUrl, isUrlFromRepo: true });
   expect(await failureOf(fromRepo('git@git.example:team/app'))).toContain('move "forge_url" to your own config');
@@ -74,7 +74,7 @@ test("a repository's config cannot send the token to another host than the remot
 });
 
 test('pr_command opens, and has an API only when the config names the forge', async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await giteaApi(box);
   const command = 'echo https://forge.example/pulls/9';
   expect((await forgeIn(box, { command, kind: null })).api).toBeNull();

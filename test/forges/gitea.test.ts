@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { giteaApi } from '../support/gitea-api.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { testAnyForge } from './any-forge.ts';
 import { testAnyGitea } from './any-gitea.ts';
@@ -12,7 +12,7 @@ testAnyGitea(giteaApi);
 testRateLimits(giteaApi);
 
 async function start(changes) {
-  const box = sandbox();
+  const box = testBox();
   const server = await giteaApi(box);
   pushBranch(box, REQUEST.head);
   return { box, server, forge: await forgeIn(box, changes) };

@@ -1,11 +1,11 @@
 import { expect, test, vi } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { failureOf, forgeIn, namesIn, pushBranch, REQUEST, saidIn } from './context.ts';
 
 /** What only GitHub does with checks, threads and stacked pull requests. */
 export function testGitHubFeedback(serve) {
   async function start(changes) {
-    const box = sandbox();
+    const box = testBox();
     const server = await serve(box);
     pushBranch(box, REQUEST.head);
     server.add({ head: REQUEST.head });

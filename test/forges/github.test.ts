@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { GitHubClient } from '../../src/forges/github/client.ts';
+import { testBox } from '../support/box.ts';
 import { githubApi } from '../support/github-api.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { failureOf, forgeIn, REQUEST } from './context.ts';
 import { testThroughGh } from './through-gh.ts';
@@ -9,7 +9,7 @@ import { testThroughGh } from './through-gh.ts';
 testThroughGh(githubApi);
 
 test('a missing gh is an error with the cure, and an abort ends one that hangs', async () => {
-  const box = sandbox();
+  const box = testBox();
   const controller = new AbortController();
   const forge = await forgeIn(box, { baseUrl: 'https://github.com/team/app', abort: controller.signal });
   expect(await failureOf(forge.open(REQUEST))).toMatch(/gh, which is not on PATH\.\nInstall it/);
@@ -23,14 +23,14 @@ test('a missing gh is an error with the cure, and an abort ends one that hangs',
 });
 
 test('a login that GitHub Enterprise refuses names its host and its own variable', async () => {
-  const box = sandbox({ env: { GH_HOST: 'code.example' } });
+  const box = testBox({ env: { GH_HOST: 'code.example' } });
   box.program('gh', 'printf "HTTP/1.1 401 Unauthorized\\n\\n{}"; exit 1');
   const forge = await forgeIn(box, { baseUrl: 'git@code.example:team/app' });
   expect(await failureOf(forge.open(REQUEST))).toMatch(/login --hostname code\.example.*GH_ENTERPRISE_TOKEN/);
 });
 
 test('a gh that holds back a log with colours is asked again', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.program(
     'gh',
     'case "$*" in *--allow-escape-sequences*) echo log;; *) echo pass --allow-escape-sequences >&2; exit 1;; esac',
@@ -40,7 +40,7 @@ test('a gh that holds back a log with colours is asked again', async () => {
 });
 
 test('an issue that was deleted is none, and one that was transferred says so', async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await githubApi(box);
   const { api } = await forgeIn(box);
   expect(await api.readIssue(server.addIssue({ title: 'Gone', state: 'deleted' }))).toBeNull();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { failureOf, forgeIn, REQUEST } from './context.ts';
 
 async function open(box, lines, changes = {}, request = REQUEST) {
@@ -10,7 +10,7 @@ async function open(box, lines, changes = {}, request = REQUEST) {
 }
 
 test('the command gets the request as text, a failure is run again, and a success is not', async () => {
-  const box = sandbox();
+  const box = testBox();
   const refused = await failureOf(open(box, 'echo "no: https://user:secret@forge.example/"; exit 3'));
   expect(refused).toContain('pr_command failed (exit status 3):\n    no: https://forge.example/\n');
 
@@ -25,12 +25,12 @@ test('the command gets the request as text, a failure is run again, and a succes
 });
 
 test('a command that fails because the pull request exists gives that one', async () => {
-  const opened = await open(sandbox(), 'printf "it already exists:\\nhttps://forge.example/pull/2\\n" >&2; exit 1');
+  const opened = await open(testBox(), 'printf "it already exists:\\nhttps://forge.example/pull/2\\n" >&2; exit 1');
   expect(opened).toMatchObject({ number: 2, wasOpen: true });
 });
 
 test('after a command that was cut short, the person is told once to look before it runs again', async () => {
-  const box = sandbox();
+  const box = testBox();
   const controller = new AbortController();
   const opening = open(box, 'mark started; hang', { abort: controller.signal });
   await box.marked('started');

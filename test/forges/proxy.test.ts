@@ -9,8 +9,8 @@ import { expect, test } from 'vitest';
 import { requestJson } from '../../src/forges/http.ts';
 import { tunnelFor } from '../../src/forges/proxy.ts';
 import { findProgram } from '../../src/system/environment/environment.ts';
+import { testBox } from '../support/box.ts';
 import { giteaApi } from '../support/gitea-api.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
 
@@ -29,7 +29,7 @@ const withTls = test.skipIf(!OPENSSL);
 withTls.each(['http', 'https'])(
   'an https forge is reached through an %s proxy, which sees no token',
   async (scheme) => {
-    const box = sandbox();
+    const box = testBox();
     const server = await giteaApi(box);
     pushBranch(box, REQUEST.head);
     const tls = certificateFor(box, 'DNS:forge.test,DNS:localhost,IP:127.0.0.1');

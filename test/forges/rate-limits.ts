@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
 
 /** What holds for every stand-in that can refuse for a rate limit. */
 export function testRateLimits(serve) {
   async function start() {
-    const box = sandbox();
+    const box = testBox();
     const server = await serve(box);
     pushBranch(box, REQUEST.head);
     server.add({ head: REQUEST.head });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { templateAt } from '../../src/engine/delivery/pr-template.ts';
 import { replacePart, withTemplate } from '../../src/forges/template.ts';
 import { Git } from '../../src/system/git/git.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 const PART = '<!-- klique -->\n\n## Tasks\n\n<!-- /klique -->';
 
@@ -40,7 +40,7 @@ test("a body that is too long loses the end of klique's part, closes its code bl
 });
 
 test("a commit's template is found in the usual places and cases, and never through a link", async () => {
-  const box = sandbox({ files: { 'src/pull_request_template.md': 'stray' } });
+  const box = testBox({ files: { 'src/pull_request_template.md': 'stray' } });
   const after = (path, text) => {
     box.write(path, text);
     box.commitAll(path);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failureRemark } from '../../src/forges/remarks.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { testAnyForge } from './any-forge.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST, saidIn } from './context.ts';
 import { testGitHubFeedback } from './github-feedback.ts';
@@ -13,7 +13,7 @@ export function testThroughGh(serve) {
   testRateLimits(serve);
 
   async function start(changes) {
-    const box = sandbox();
+    const box = testBox();
     const server = await serve(box);
     pushBranch(box, REQUEST.head);
     return { box, server, forge: await forgeIn(box, changes) };

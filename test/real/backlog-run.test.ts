@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { backlogPlan, planPath, trackingFile } from '../support/tracker-plans.ts';
 import { linkBacklog } from './support/backlog.ts';
 
 test('a plan runs through the real backlog, in its order, with its progress in each commit', async () => {
   const ids = ['task-1', 'task-2', 'task-3', 'task-4'];
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     files: { [planPath()]: backlogPlan([ids.map((id) => ({ id }))])[planPath()] },
     config: { reviews: ['spec'] },

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { becomes, make, paneOf } from '../support/instances.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import { answered, shows } from './support/chat.ts';
 import { claudeBox, trust } from './support/claude-box.ts';
 import { attach, detach } from './support/cli-box.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { clockTime } from '../../src/text/time.ts';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import { claudeBox } from './support/claude-box.ts';
 import { KEY } from './support/cli-box.ts';
 
@@ -10,7 +10,7 @@ function logged(box, text) {
   return box.until(`"${text}" in the log`, async () => (await box.log()).includes(text));
 }
 
-/** Claude Code heeds a subscription's headers only when it is logged in to one, so the sandbox gets a made-up login. */
+/** Claude Code heeds a subscription's headers only when it is logged in to one, so the box gets a made-up login. */
 function subscribe(box) {
   delete box.env.ANTHROPIC_AUTH_TOKEN;
   const login = { accessToken: KEY, refreshToken: KEY, expiresAt: Date.now() + 1e9, subscriptionType: 'max' };

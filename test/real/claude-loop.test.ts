@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import { ACCEPT_EDITS, USER_SETTINGS } from './clis/claude.ts';
 import { claudeBox } from './support/claude-box.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import { ACCEPT_EDITS } from './clis/claude.ts';
 import { claudeBox } from './support/claude-box.ts';
 

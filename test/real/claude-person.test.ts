@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import { claudeBox, trust } from './support/claude-box.ts';
 import { attach, detach } from './support/cli-box.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import codex, { CONFIG } from './clis/codex.ts';
 import { cliBox } from './support/cli-box.ts';
 import { brokenStream, expectWait, inHours, meetOutage, refusal } from './support/outages.ts';

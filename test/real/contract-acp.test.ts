@@ -1,8 +1,8 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { make } from '../support/instances.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import { answered, interruption, lostConversation, planning } from './support/chat.ts';
 import { cliBox } from './support/cli-box.ts';
 import { cliNamed } from './support/clis.ts';

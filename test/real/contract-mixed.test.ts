@@ -1,6 +1,6 @@
 import { expect, inject, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { addCli } from './support/cli-box.ts';
 import { cliNamed } from './support/clis.ts';
 import { agentProcesses, attemptsOf } from './support/traces.ts';
@@ -29,7 +29,7 @@ for (const team of TEAMS) {
       const profiles = Object.fromEntries(
         clis.map(({ name, unattended }) => [name, { program: name, flags: unattended }]),
       );
-      const box = sandbox({
+      const box = testBox({
         plan: planOf(2),
         config: { profiles, phase_roles: { implementing, spec_review, quality_review } },
       });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import { cliBox } from './support/cli-box.ts';
 import { cliNamed } from './support/clis.ts';
 import { SANDBOXES } from './support/confined-clis.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { branchOf, moveToFreshClone, sections, statuses, subjects } from '../support/deliveries.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { realGitea } from './support/gitea.ts';
 import { checkedGitHub } from './support/github.ts';
 
@@ -10,7 +10,7 @@ const FORGES = {
 };
 
 test.each(Object.entries(FORGES))('three stacked pull requests, a fix and a sync, with %s', async (_, start) => {
-  const box = sandbox({ plan: sections(2, 1, 1), config: { final_review: true, verify: ['true'] } });
+  const box = testBox({ plan: sections(2, 1, 1), config: { final_review: true, verify: ['true'] } });
   const forge = await start(box);
   const pulls = (...numbers) => Promise.all(numbers.map((number) => forge.pull(number)));
   await box.expectExit(0, 'run', '--yes');
@@ -48,7 +48,7 @@ test.each(Object.entries(FORGES))('three stacked pull requests, a fix and a sync
 });
 
 test('a fresh clone goes on after a squash merge on a real Gitea, which drops the trailers and the branch', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: sections(2, 2),
     config: { reviews: [] },
     agent: { 'implementer 4 1': 'report blocked' },

@@ -5,9 +5,9 @@ import { expect, test } from 'vitest';
 import { testAnyForge } from '../forges/any-forge.ts';
 import { testAnyGitea } from '../forges/any-gitea.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
+import { testBox } from '../support/box.ts';
 import { giteaApi } from '../support/gitea-api.ts';
 import { listening, make } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { realGitea } from './support/gitea.ts';
 
@@ -15,7 +15,7 @@ testAnyForge(realGitea);
 testAnyGitea(realGitea);
 
 test('a Gitea that wants a login for everything and gives short pages is recognised and read whole', async () => {
-  const box = sandbox();
+  const box = testBox();
   const gitea = await realGitea(box, {
     settings: '[service]\nREQUIRE_SIGNIN_VIEW = true\n[api]\nMAX_RESPONSE_ITEMS = 2',
   });
@@ -38,7 +38,7 @@ test('a Gitea that wants a login for everything and gives short pages is recogni
 });
 
 test('a renamed repository still answers', async () => {
-  const box = sandbox();
+  const box = testBox();
   const gitea = await realGitea(box);
   for (const branch of [REQUEST.head, 'later']) pushBranch(box, branch);
   const forge = await forgeIn(box);
@@ -48,7 +48,7 @@ test('a renamed repository still answers', async () => {
 });
 
 test("a private authority is trusted once the run's environment names it", async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await giteaApi(box);
   const args =
     'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
@@ -73,7 +73,7 @@ test("an instance's pull request needs only a token", async () => {
 });
 
 test('merging the pull request of klique do closes its issue, and none that the issue names', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   const gitea = await realGitea(box);
   const other = await gitea.addIssue({ title: 'Another' });
   const number = await gitea.addIssue({ title: `Slow, fixes #${other}`, body: `Closes #${other}` });

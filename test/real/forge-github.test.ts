@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { failureOf, forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
 import { testThroughGh } from '../forges/through-gh.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { checkedGitHub } from './support/github.ts';
 
 testThroughGh(checkedGitHub);
 
 test('GitHub Enterprise is reached on its own host and port, with its own token', async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await checkedGitHub(box);
   pushBranch(box, REQUEST.head);
   const env = { GH_HOST: 'code.invalid:8443', GH_TOKEN: '', GH_ENTERPRISE_TOKEN: server.token };
@@ -19,7 +19,7 @@ test('GitHub Enterprise is reached on its own host and port, with its own token'
 });
 
 test('a host that is only guessed to be GitHub gets the login that gh has for it, and no other', async () => {
-  const box = sandbox({ env: { GH_ENTERPRISE_TOKEN: 'for-another-host' } });
+  const box = testBox({ env: { GH_ENTERPRISE_TOKEN: 'for-another-host' } });
   const server = await checkedGitHub(box);
   pushBranch(box, REQUEST.head);
   const site = await listen((_request, response) => response.writeHead(404).end());

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { checkedGitHub } from './support/github.ts';
 import { schemaProblems } from './support/github-check.ts';
 
 test("the check against GitHub's schemas finds each fault that is put into a real exchange", async () => {
-  const box = sandbox();
+  const box = testBox();
   const server = await checkedGitHub(box);
   pushBranch(box, REQUEST.head);
   const forge = await forgeIn(box);

@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { inert, inertCode, inertLine } from '../../src/briefs/forge-text.ts';
 import { forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
 import { hostileText } from '../forges/hostile-text.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { realGitea } from './support/gitea.ts';
 
 test('on a real Gitea, hostile text shows no link or image, tells nobody and closes nothing, even squashed', async () => {
-  const box = sandbox();
+  const box = testBox();
   const gitea = await realGitea(box);
   const forge = await forgeIn(box);
   for (const user of ['bob', 'eve']) await gitea.addUser(user);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { make } from '../support/instances.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 // Gemini CLI loses the Enter only on a slow machine. This stand-in for its input always loses the first.
 const INPUT = String.raw`
@@ -18,7 +18,7 @@ show 'Type your message'
 cat >> "$BOX/heard"`;
 
 test('a program that draws nothing after Enter gets no second one', async () => {
-  const box = sandbox({ plan: null, config: { default_program: 'gemini --sandbox' } });
+  const box = testBox({ plan: null, config: { default_program: 'gemini --sandbox' } });
   box.program('gemini', `${INPUT.slice(0, INPUT.indexOf('IFS= read'))}cat > "$BOX/heard"`);
   await make(box, 'stalled');
   await box.expectExit(0, 'send', 'stalled', '.hello');
@@ -26,7 +26,7 @@ test('a program that draws nothing after Enter gets no second one', async () => 
 });
 
 test('Enter is pressed again while the message stays in the input, and then no more', async () => {
-  const box = sandbox({ plan: null, config: { default_program: 'gemini --sandbox' } });
+  const box = testBox({ plan: null, config: { default_program: 'gemini --sandbox' } });
   box.program('gemini', INPUT);
   await make(box, 'slow');
   await box.expectExit(0, 'send', 'slow', 'hello');

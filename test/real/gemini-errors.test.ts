@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import gemini from './clis/gemini.ts';
 import { cliBox } from './support/cli-box.ts';
 import { brokenStream, expectWait, inHours, meetOutage, refusal } from './support/outages.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { becomes, make, paneOf } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import gemini from './clis/gemini.ts';
 import { finishesAfterSubagent } from './support/chat.ts';
 import { attach, cliBox } from './support/cli-box.ts';

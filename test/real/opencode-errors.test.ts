@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import opencode from './clis/opencode.ts';
 import { cliBox, KEY } from './support/cli-box.ts';
 import { brokenStream, expectWait, inHours, meetOutage, refusal } from './support/outages.ts';

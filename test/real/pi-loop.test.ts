@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pi as adapter } from '../../src/agents/pi/pi.ts';
-import { BRANCH } from '../support/sandbox.ts';
+import { BRANCH } from '../support/box.ts';
 import pi from './clis/pi.ts';
 import { conversation, interruption, lostConversation, planning } from './support/chat.ts';
 import { attach, cliBox, detach } from './support/cli-box.ts';

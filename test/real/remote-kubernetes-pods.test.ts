@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { hostSchema } from '../../src/project/config/hosts/hosts.ts';
 import { transportOf } from '../../src/sites/transports.ts';
 import { exec } from '../../src/system/exec.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { useCluster } from './support/cluster/namespace.ts';
 
 const namespaceFor = useCluster();
 
 async function setUp() {
-  const box = sandbox();
+  const box = testBox();
   const namespace = await namespaceFor(box);
   const siteOf = (settings = {}, id = 'one') => {
     const first = hostSchema.parse(namespace.host(settings));

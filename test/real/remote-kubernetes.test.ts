@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { branchOf, sections, tasksJson } from '../support/deliveries.ts';
 import { planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY, scriptedAgent } from '../support/scripted-agent.ts';
 import { useCluster } from './support/cluster/namespace.ts';
 
@@ -11,7 +11,7 @@ const namespaceFor = useCluster();
 async function setUp({ plan, agent = {}, files = {}, host = {}, config = {} }) {
   const prelude = `mkdir -p "$BOX/marks" "$BOX/briefs"\n${SHELL_LIBRARY}`;
   const script = scriptedAgent(agent).replace('. "$BOX/library.sh"', () => prelude);
-  const box = sandbox({ plan, files: { 'agent.sh': script, ...files } });
+  const box = testBox({ plan, files: { 'agent.sh': script, ...files } });
   const namespace = await namespaceFor(box);
   await namespace.kubectl('create secret generic logins --from-literal BOX=/klique/box');
   const configure = (settings) => {

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { UNPACKED } from '../../scripts/sshd.mjs';
+import { BRANCH, PLAN } from '../support/box.ts';
 import { branchOf, sections } from '../support/deliveries.ts';
-import { BRANCH, PLAN } from '../support/sandbox.ts';
 import { isLoopbackOnly } from './support/network.ts';
 import { sshBox } from './support/ssh-box.ts';
 

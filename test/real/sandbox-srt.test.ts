@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BRANCH } from '../support/box.ts';
 import { confined, expectConfinement, loopbackServer } from '../support/confinement.ts';
 import { testAnySandbox } from '../support/confinement-cases.ts';
-import { BRANCH } from '../support/sandbox.ts';
 import { offerSrt } from './support/srt.ts';
 
 const withSrt = (box) => {

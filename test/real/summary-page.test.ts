@@ -5,10 +5,10 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { allRunsPage } from '../../src/cli/summary/all-runs-page.ts';
 import { summaryPage } from '../../src/cli/summary/page.ts';
 import { allRunsOf } from '../../src/client/summary/all-runs.ts';
+import { testBox } from '../support/box.ts';
 import { launchChromium } from '../support/browser.ts';
 import { MINUTE, Night } from '../support/night.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 
 /** The pages and their screenshots stay here, to be looked at. */
 const SHOTS = resolve('.cache', 'summary');
@@ -86,7 +86,7 @@ test('markup in a title, a finding, a command and a URL of a real run shows as t
   const markup = (where) => `<img src=${where} onerror=console.log(1)><b class="${where}">&amp;</b>`;
   const url = 'https://forge.test/"><img/src=url>';
   const finding = `</pre></li><script>console.log(2)</script>${markup('finding')}`;
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { title: `Show \`${markup('title')}\`` })),
     config: { reviews: ['spec'], verify: [`: '${markup('check')}'`], pr_command: 'echo https://forge.test/1' },
     agent: { 'spec-reviewer 1 1': `report needs-changes --issue '${finding}'` },

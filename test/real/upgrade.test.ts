@@ -2,9 +2,9 @@ import { cpSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { enginePid } from '../../src/client/connection/connection.ts';
+import { testBox } from '../support/box.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { releasedDist } from './support/install-release.ts';
 
@@ -21,7 +21,7 @@ async function underTheRelease() {
     `docs/plans/${name}.md`,
     plan(...ids.map((id) => task(id))),
   ]);
-  const box = watchTmp(sandbox({ plan: null, files: Object.fromEntries(files), agent: AGENT }));
+  const box = watchTmp(testBox({ plan: null, files: Object.fromEntries(files), agent: AGENT }));
   const dist = join(box.root, 'lib', 'klique', 'dist');
   cpSync(releasedDist(), dist, { recursive: true });
   box.klique = (...args) => box.kliqueWith({ bin: join(dist, 'klique.js') }, ...args);

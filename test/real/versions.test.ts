@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { expectOneCommitEach } from '../system/git/repository.ts';
 import { attachedToRecorder } from '../system/tmux/typing.ts';
 import { REFTABLE_GIT, TMUXES, useVersion } from './support/install-versions.ts';
@@ -14,7 +14,7 @@ const FIRST_KEYS = [
 
 describe.each(TMUXES)('with %s', (spec) => {
   test('the first key reaches the agent and holds the task, whichever it is, and a paste stays whole', async () => {
-    const box = sandbox();
+    const box = testBox();
     useVersion(box, spec);
     // Keys that follow each other this fast would pass for a paste, which no binding sees.
     box.write(box.home.path('tmux.conf'), 'set -g assume-paste-time 0\n');
@@ -31,7 +31,7 @@ describe.each(TMUXES)('with %s', (spec) => {
   });
 
   test('a plan runs, and doctor finds no fault with tmux', async () => {
-    const box = sandbox({ plan: planOf(2) });
+    const box = testBox({ plan: planOf(2) });
     useVersion(box, spec);
     await box.expectExit(0, 'run', '--yes');
     expectOneCommitEach(box, 2);
@@ -41,7 +41,7 @@ describe.each(TMUXES)('with %s', (spec) => {
 
 describe('with reftable storage', () => {
   function reftableBox(options) {
-    const box = sandbox({ ...options, config: { reviews: [] } });
+    const box = testBox({ ...options, config: { reviews: [] } });
     useVersion(box, REFTABLE_GIT);
     // Migrating refuses reflogs in some versions.
     box.git('reflog', 'expire', '--expire=all', '--all');

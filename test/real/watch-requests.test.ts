@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { sections } from '../support/deliveries.ts';
 import { giteaApi } from '../support/gitea-api.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkedGitHub } from './support/github.ts';
 
 const PULLS = 10;
@@ -20,7 +20,7 @@ const FORGES = {
 test.each(Object.entries(FORGES))(
   'ten idle pull requests on %s take at most 600 requests an hour',
   async (name, how) => {
-    const box = sandbox({ plan: sections(...Array(PULLS).fill(1)), config: { reviews: [], watch_seconds: SECONDS } });
+    const box = testBox({ plan: sections(...Array(PULLS).fill(1)), config: { reviews: [], watch_seconds: SECONDS } });
     const forge = await how.start(box);
     await box.expectExit(0, 'run', '--yes');
     for (const { number } of forge.pulls) {

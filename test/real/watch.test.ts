@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { enginePid } from '../../src/client/connection/connection.ts';
+import { testBox } from '../support/box.ts';
 import { branchOf, pushAsOther, sections, subjects } from '../support/deliveries.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { realGitea } from './support/gitea.ts';
 import { checkedGitHub } from './support/github.ts';
@@ -30,7 +30,7 @@ const FORGES = {
 };
 
 test.each(Object.entries(FORGES))('one command sees three sections through to merged, with %s', async (_, start) => {
-  const box = sandbox({
+  const box = testBox({
     plan: sections(1, 1, 1),
     config: { watch_seconds: 0.1, verify: ['true'] },
     agent: {
@@ -41,7 +41,7 @@ test.each(Object.entries(FORGES))('one command sees three sections through to me
   });
   const { forge, api, states, inTheEnd } = await start(box);
   const terminal = box.terminal(`"${process.execPath}" "${join(inject('dist'), 'klique.js')}" run --yes --watch`);
-  // The sandbox's own `until` would run klique log.
+  // The box's own `until` would run klique log.
   const waitFor = (what, condition) => until(what, condition, () => terminal.screen() + box.engineLog(), 180_000);
   const section = (id) => box.runs()[0]?.deliveries[id - 1];
   const numberOf = (id) => section(id).pr.number;
@@ -104,7 +104,7 @@ test.each(Object.entries(FORGES))('one command sees three sections through to me
 });
 
 test('on a real Gitea, a reopened pull request is watched again, and a refused reply holds nothing up', async () => {
-  const box = sandbox({ plan: sections(1, 1), config: { watch_seconds: 0.1, reviews: [] } });
+  const box = testBox({ plan: sections(1, 1), config: { watch_seconds: 0.1, reviews: [] } });
   const gitea = await realGitea(box);
   box.env.GITEA_TOKEN = await gitea.tokenFor(gitea.login, ['write:repository']);
   const running = box.klique('run', '--yes', '--watch');

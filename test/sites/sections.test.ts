@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Client } from '../../src/client/client.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { sections, tasksJson } from '../support/deliveries.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 
 const FARM = { kind: 'kubernetes', context: 'work', namespace: 'team', image: 'klique' };
 
@@ -16,7 +16,7 @@ test.each([
   ['job_per can keep them in one', { blockers: [[], [], []], host: { job_per: 'run' } }, ['farm null']],
 ])('%s', async (_, { blockers, completed, host, pr = null }, expected) => {
   const files = blockers ? tasksJson(blockers, completed) : {};
-  const box = sandbox({ plan: sections(1, 1, 1), files, config: { hosts: { farm: { ...FARM, ...host } } } });
+  const box = testBox({ plan: sections(1, 1, 1), files, config: { hosts: { farm: { ...FARM, ...host } } } });
   const client = new Client({ home: box.home.folder, folder: box.repo, env: box.env });
   const command = { kind: 'run', plan: join(box.repo, PLAN), flags: {}, only: null, pr, whole: false, fresh: false };
   const placed = await client.placeRun(command, 'farm');

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
+import { testBox } from './box.ts';
 import { linesOf } from './instances.ts';
-import { sandbox } from './sandbox.ts';
 
 const AGENT = resolve('test/support/acp-agent.cjs');
 
-/** A sandbox in which every role is the scripted ACP agent. The script's functions run in its process, as their text. */
+/** A box in which every role is the scripted ACP agent. The script's functions run in its process, as their text. */
 export function acpBox(script = {}, { flags = [], config, ...options } = {}) {
   const stages = ['planning', 'implementing', 'spec_review'];
-  const box = sandbox({
+  const box = testBox({
     ...options,
     config: {
       reviews: [],

@@ -5,7 +5,7 @@ import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { BRANCH, sandbox } from './sandbox.ts';
+import { BRANCH, testBox } from './box.ts';
 
 const SECRET = 'only-for-the-person';
 
@@ -19,9 +19,9 @@ export function termsFor(box, terms = {}) {
   };
 }
 
-/** Like `sandbox` of the tests, with klique's own sandbox turned on in the person's config. */
+/** Like `testBox`, with klique's own sandbox turned on in the person's config. */
 export function confined({ terms = {}, config = {}, ...options } = {}) {
-  const box = sandbox(options);
+  const box = testBox(options);
   box.confine = (other) => box.configure({ ...config, sandbox: termsFor(box, other) });
   box.confine(terms);
   return box;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { BRANCH, testBox } from './box.ts';
 import { giteaApi } from './gitea-api.ts';
 import { plan, task } from './plans.ts';
-import { BRANCH, sandbox } from './sandbox.ts';
 
 export const TASKS_JSON = 'docs/plans/sample.tasks.json';
 export const branchOf = (section) => `${BRANCH}-pr-${section}`;
@@ -18,9 +18,9 @@ export function sections(...sizes) {
   );
 }
 
-/** A sandbox with no reviewers, whose `origin` is on a stand-in for Gitea. */
+/** A box with no reviewers, whose `origin` is on a stand-in for Gitea. */
 export async function withForge({ config = {}, ...options } = {}) {
-  const box = sandbox({ ...options, config: { reviews: [], ...config } });
+  const box = testBox({ ...options, config: { reviews: [], ...config } });
   return { box, forge: await giteaApi(box) };
 }
 
@@ -51,7 +51,7 @@ export function pushAsOther(box, branch, path, content) {
   return other.git('rev-parse', 'HEAD');
 }
 
-/** From now on the sandbox is a fresh clone with an empty KLIQUE_HOME. Only the config comes along. */
+/** From now on the box is a fresh clone with an empty KLIQUE_HOME. Only the config comes along. */
 export async function moveToFreshClone(box) {
   const config = box.read(box.home.path('config.json'));
   await box.klique('stop');
@@ -62,7 +62,7 @@ export async function moveToFreshClone(box) {
   box.write(box.home.path('config.json'), config);
 }
 
-/** A tasks.json, as a sandbox's `files`. Each item lists what blocks its section. */
+/** A tasks.json, as a box's `files`. Each item lists what blocks its section. */
 export function tasksJson(blockers, completed = []) {
   const prs = blockers.map((blockedBy, index) => {
     return { id: index + 1, status: completed.includes(index + 1) ? 'completed' : 'pending', blockedBy };

@@ -4,9 +4,9 @@ import { inject } from 'vitest';
 import { LOGIN_SHELL } from '../../scripts/sshd.mjs';
 import { Home } from '../../src/store/home.ts';
 import { signal } from '../../src/system/processes/end.ts';
+import { testBox } from './box.ts';
 import { processesOf } from './leftovers.ts';
 import { planOf } from './plans.ts';
-import { sandbox } from './sandbox.ts';
 
 export const QUICK = { reviews: [], clean_check: false };
 export const ON = ['run', '--on', 'spare'];
@@ -22,10 +22,10 @@ cd "$BOX/far"
 shell=$BOX/far/shell
 exec env -i HOME="$BOX/far" BOX="$BOX" SHELL="$shell" PATH=/nowhere TERM="$TERM" "$shell" -c "$command"`;
 
-/** A sandbox whose config has the host "spare": another account on this machine, behind a stand-in for ssh. */
+/** A box whose config has the host "spare": another account on this machine, behind a stand-in for ssh. */
 export function withFarHost({ host = {}, config = {}, ...options } = {}) {
   const hosts = { spare: { kind: 'ssh', ...host } };
-  const box = sandbox({ ...options, config: { hosts, ...config } });
+  const box = testBox({ ...options, config: { hosts, ...config } });
   box.program('ssh', SSH);
   box.write('../far/shell', LOGIN_SHELL);
   box.write('../far/.profile', farProfile(box));

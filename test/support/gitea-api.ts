@@ -6,7 +6,7 @@ const [OWNER] = REPOSITORY.split('/');
 const VERDICTS = { comment: 'COMMENT', changes: 'REQUEST_CHANGES', approve: 'APPROVED', pending: 'PENDING' };
 
 /**
- * A stand-in for Gitea's API on loopback. It gives the sandbox an `origin`, a token and the config that names it, so
+ * A stand-in for Gitea's API on loopback. It gives the box an `origin`, a token and the config that names it, so
  * call it before the first klique command. `forge.config` is what a later `box.configure` must keep.
  */
 export async function giteaApi(box) {

@@ -17,7 +17,7 @@ const NOT_FOUND = [404, errorJson('Not Found')];
 const FORBIDDEN = [403, errorJson('Resource not accessible by personal access token')];
 
 /**
- * A stand-in for GitHub's API on a unix socket. It gives the sandbox an `origin`, a token, the config that names it
+ * A stand-in for GitHub's API on a unix socket. It gives the box an `origin`, a token, the config that names it
  * and a `gh` that can reach nothing else: the real one at the path `gh`, or else a small double.
  * Call it before the first klique command. `forge.config` is what a later `box.configure` must keep.
  */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { sandbox } from './sandbox.ts';
+import { testBox } from './box.ts';
 import { until } from './until.ts';
 
 /** An agent that notes how it was started, and then each line that it is sent. A line "do ..." is run. */
@@ -19,7 +19,7 @@ done`;
 export const HOOKED = { profiles: { hooked: { program: 'HOOKED=1 listener', adapter: 'claude' } } };
 
 export function listening({ config, ...options } = {}) {
-  const box = sandbox({ plan: null, config: { default_program: 'listener', ...config }, ...options });
+  const box = testBox({ plan: null, config: { default_program: 'listener', ...config }, ...options });
   box.program('listener', LISTENER);
   return box;
 }
@@ -57,7 +57,7 @@ export function paneOf({ id }) {
   return `=adhoc-${id}:`;
 }
 
-/** The lines of a file in the sandbox's own folder, which may not exist yet. */
+/** The lines of a file in the box's own folder, which may not exist yet. */
 export function linesOf(box, name) {
   return existsSync(join(box.root, name)) ? box.read(`../${name}`).split('\n').slice(0, -1) : [];
 }

@@ -12,14 +12,14 @@ const TEMPORARY = [
   /^tmp\/./,
 ];
 
-/** Gives the sandbox a TMPDIR of its own, which `expectNothingLeft` looks into. */
+/** Gives the box a TMPDIR of its own, which `expectNothingLeft` looks into. */
 export function watchTmp(box) {
   box.env.TMPDIR = join(box.root, 'tmp');
   mkdirSync(box.env.TMPDIR);
   return box;
 }
 
-/** Every live process that names the sandbox's folder in its arguments or its environment. */
+/** Every live process that names the box's folder in its arguments or its environment. */
 export function processesOf({ root }) {
   const all = existsSync('/proc/self/environ') ? fromProc() : fromPs();
   return all.filter(({ command, environment }) => `${command} ${environment}`.includes(`${root}/`));

@@ -1,13 +1,13 @@
+import { testBox } from './box.ts';
 import { plan } from './plans.ts';
-import { sandbox } from './sandbox.ts';
 
 /**
  * Runs one task in a small project. Its implementer makes `change` (null deletes a file), and leaves it there when it is
- * sent back. `prepare` gets the sandbox before the run.
+ * sent back. `prepare` gets the box before the run.
  */
 export async function runChange({ files, change, verify, text = '', config = {}, env = {}, prepare = () => {} }) {
   const deletions = Object.keys(change).filter((path) => change[path] === null);
-  const box = sandbox({
+  const box = testBox({
     plan: plan(`### Task 1: Add sub\n\n${text || 'Add a function that subtracts.'}`),
     files,
     env,

@@ -1,6 +1,6 @@
 import { execSync } from 'node:child_process';
+import { testBox } from './box.ts';
 import { plan, planOf, task } from './plans.ts';
-import { sandbox } from './sandbox.ts';
 
 export const NEW = 'docs/plans/parts/plan.md';
 export const GOOD = plan('## PR 1: First', task(1), '→ Open PR: "One"', '## PR 2: Second', task(2), '→ Open PR: "Two"');
@@ -11,7 +11,7 @@ export const FLAT = plan(task(1), task(2));
 const PUT = `put() { cp "$BOX/$1.md" "$(sed -n 's/^Write the plan to .*, which is //p' "$KLIQUE_BRIEF")"; }`;
 
 export function plannerBox(lines, options = {}) {
-  const box = sandbox({ plan: null, agent: { planner: `${PUT}\n${lines}` }, ...options });
+  const box = testBox({ plan: null, agent: { planner: `${PUT}\n${lines}` }, ...options });
   for (const [name, text] of Object.entries({ good: GOOD, short: SHORT, flat: FLAT })) box.write(`../${name}.md`, text);
   return box;
 }

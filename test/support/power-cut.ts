@@ -14,9 +14,9 @@ export const DAMAGE = {
   lost: (path) => rmSync(path),
 };
 
-/** Ends every process of the sandbox, and lets none of them see another go. */
+/** Ends every process of the box, and lets none of them see another go. */
 export function cutPower(box) {
-  return until('the processes of the sandbox to end', () => {
+  return until('the processes of the box to end', () => {
     const left = processesOf(box);
     for (const name of ['SIGSTOP', 'SIGKILL']) for (const { pid } of left) signal(pid, name);
     return left.length === 0;

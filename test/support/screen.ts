@@ -1,10 +1,10 @@
 import { widthOf } from '../../src/text/width.ts';
 import { until } from './until.ts';
 
-/** A command that opens the screen and leaves its process id in the sandbox, as `pid`. */
+/** A command that opens the screen and leaves its process id in the box, as `pid`. */
 export const RECORDED = `sh -c 'echo $$ > "$BOX/pid"; exec klique'`;
 
-/** Opens klique's screen in a terminal of the sandbox, and waits for its first frame. */
+/** Opens klique's screen in a terminal of the box, and waits for its first frame. */
 export async function openScreen(box, { command = 'klique', first = '? help', width = 120, height = 40 } = {}) {
   const terminal = box.terminal(command, { width, height });
   const screen = new Screen(terminal);

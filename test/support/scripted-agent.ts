@@ -1,4 +1,4 @@
-/** Shell functions for agents, checks and hooks. $BOX is the sandbox's folder. */
+/** Shell functions for agents, checks and hooks. $BOX is the box's folder. */
 export const SHELL_LIBRARY = `
 mark() { echo $$ > "$BOX/marks/$1.tmp"; mv "$BOX/marks/$1.tmp" "$BOX/marks/$1"; }
 await() { while [ -d "$BOX/marks" ] && [ ! -e "$BOX/marks/$1" ]; do sleep 0.05; done; }

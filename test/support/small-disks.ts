@@ -21,13 +21,13 @@ export function canMount() {
   );
 }
 
-/** Moves KLIQUE_HOME and the repository to a small disk each, in a mount namespace that only this sandbox sees. */
+/** Moves KLIQUE_HOME and the repository to a small disk each, in a mount namespace that only this box sees. */
 export async function onSmallDisks(box) {
   const folders = { home: box.home.folder, repo: box.repo };
   const holder = spawn('unshare', [...UNSHARE, 'sh', '-c', MOUNT, 'sh', ...Object.values(folders)], { env });
   const [output] = await Promise.race([once(holder.stdout, 'data'), once(holder.stderr, 'data')]);
   if (String(output) !== 'mounted\n') throw new Error(`The disks could not be mounted: ${output}`);
-  // The sandbox reaches its engine through the holder, so it has to go first.
+  // The box reaches its engine through the holder, so it has to go first.
   onTestFinished(() => box.destroy().finally(() => holder.kill()));
 
   const inside = (path) => `/proc/${holder.pid}/root${path}`;

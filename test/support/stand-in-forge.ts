@@ -20,7 +20,7 @@ export async function listen(handler, socket = null, server = createServer()) {
 }
 
 /**
- * What the stand-ins for Gitea and GitHub share: bare repositories in the sandbox, pull requests between their
+ * What the stand-ins for Gitea and GitHub share: bare repositories in the box, pull requests between their
  * branches, and what other people do to those. The repository `team/app` is made, and is the checkout's `origin`.
  */
 export class StandInForge {

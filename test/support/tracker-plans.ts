@@ -69,7 +69,7 @@ ${workOf(task)}
   return files;
 }
 
-/** For a sandbox, or anything else with `write(path, text)`. */
+/** For a box, or anything else with `write(path, text)`. */
 export function writeFiles(box, files) {
   for (const [path, text] of Object.entries(files)) box.write(path, text);
 }

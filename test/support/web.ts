@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { KEY_HEADER } from '../../src/web/shared.ts';
 
-/** Starts `klique web` on a free port of loopback. `link` pairs one browser. It ends with the sandbox. */
+/** Starts `klique web` on a free port of loopback. `link` pairs one browser. It ends with the box. */
 export async function startWeb(box, ...flags) {
   const server = box.klique('web', '--json', '--port', '0', ...flags);
   const line = await box.until('the pairing link', () => server.output().match(/^.*\n/)?.[0]);

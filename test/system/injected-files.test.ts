@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { Git } from '../../src/system/git/git.ts';
 import { takeSnapshot } from '../../src/system/git/trees/snapshot.ts';
 import { injectFiles, restoreInjected } from '../../src/system/injected-files.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 
 test("lent files are in no snapshot, and the worktree's own come back", async () => {
-  const box = sandbox({ files: { 'tracked.json': 'own\n' } });
+  const box = testBox({ files: { 'tracked.json': 'own\n' } });
   const worktree = join(box.root, 'worktree');
   box.git('worktree', 'add', '-q', worktree);
   symlinkSync(join(box.repo, 'README.md'), join(worktree, 'link.json'));

@@ -4,7 +4,7 @@ import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/system/git/git.ts';
 import { endProcesses } from '../../src/system/processes/end.ts';
 import { clearStaleLocks } from '../../src/worktree/stale-locks.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { isAlive } from '../support/until.ts';
 
 // klique takes the paths that it has for macOS. The processes are real, and stand-ins for ps and lsof tell of them.
@@ -19,7 +19,7 @@ vi.mock('node:fs', async (original) => {
 const linuxTest = test.runIf(process.platform === 'linux');
 
 function likeMacOs() {
-  const box = sandbox();
+  const box = testBox();
   const script = (name, lines) => box.write(`../bin/${name}`, `#!/bin/sh\n${lines}\n`);
   script(
     'lsof',

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 test('t says what it will do and what it did, and Enter resumes the whole run that was stopped', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'] },
     agent: { 'implementer 1': 'work; mark "working-$N"; hang', 'spec-reviewer 1': 'hang' },
@@ -43,7 +43,7 @@ test('t says what it will do and what it did, and Enter resumes the whole run th
 });
 
 test('a broken config does not keep the person from an agent, whose bar says when it has ended', async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   await box.expectExit(0, 'new', 'shell', '-p', 'sh');
   const screen = await openScreen(box);
   box.write(box.home.path('config.json'), '{');
@@ -57,7 +57,7 @@ test('a broken config does not keep the person from an agent, whose bar says whe
 });
 
 test("a paused instance's count follows the person's commits on its branch", async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   await box.expectExit(0, 'new', 'side', '-p', 'sh');
   await box.expectExit(0, 'instance', 'pause', 'side');
   box.git('switch', '-q', 'klique/side');

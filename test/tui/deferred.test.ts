@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 test('a deferred gate hides no progress on a terminal, and is answered on the screen or there', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: [] },
     agent: { 'implementer 2': 'await go; work; complete' },

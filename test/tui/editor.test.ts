@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const ODD_PLAN = "docs/plans/it's $(touch owned) *.md";
 
 test('e and E hand the plan and the worktree to the editor, with its flags, and the screen comes back whole', async () => {
-  const box = sandbox({ plan: null, files: { [ODD_PLAN]: planOf(1) }, agent: { 'spec-reviewer': 'mark up; hang' } });
+  const box = testBox({ plan: null, files: { [ODD_PLAN]: planOf(1) }, agent: { 'spec-reviewer': 'mark up; hang' } });
   box.program(
     'my editor',
     `trap 'echo interrupted' INT; printf '<%s>' "$@" "$PWD" > "$BOX/opened"; echo editing
@@ -46,7 +46,7 @@ test.each([
   ['VISUAL= EDITOR=nowhere', 'The editor "nowhere" was not found. EDITOR names it.'],
   ['VISUAL="sh -c \'exit 4\'"', 'The editor "sh -c \'exit 4\'" exited with 4. VISUAL names it.'],
 ])('with "%s", e says what is wrong', async (variables, message) => {
-  const box = sandbox();
+  const box = testBox();
   const screen = await openScreen(box, { command: `${variables} klique`, width: 80, height: 24 });
   screen.press('e');
   await screen.sees(message);

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { openScreen } from '../support/screen.ts';
 
 const CHAT =
   'echo "$(basename "$0") begins with <$1>"; while read -r line; do echo "$line" >> notes.txt; echo "heard $line"; done';
 
 function chatBox(config = {}) {
-  const box = sandbox({ plan: null, config: { default_program: 'chat', ...config } });
+  const box = testBox({ plan: null, config: { default_program: 'chat', ...config } });
   for (const name of ['chat', 'other']) box.program(name, CHAT);
   return box;
 }
@@ -127,7 +127,7 @@ test.each([
 });
 
 test('attaching to a task at its gate brings the implementer back, and the question returns afterwards', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { 'implementer 1 2': 'echo back again; hang' } });
+  const box = testBox({ config: { reviews: [] }, agent: { 'implementer 1 2': 'echo back again; hang' } });
   await box.question();
   await box.answer('yes');
   const screen = await openScreen(box);

@@ -1,14 +1,14 @@
 import { renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { enginePid } from '../../src/client/connection/connection.ts';
+import { PLAN, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const PHASES = plan('## Phase 1: Base', task(1), '## Phase 2: Middle', task(2), task(3), '## Phase 3: Top', task(4));
 
 test('the list opens at the first unfinished group, and folds, searches and crosses to the instances', async () => {
-  const box = sandbox({ plan: PHASES, config: { reviews: [] } });
+  const box = testBox({ plan: PHASES, config: { reviews: [] } });
   box.program('idle', 'hang');
   await box.expectExit(0, 'run', '--yes', '--task', '1');
   await box.expectExit(0, 'new', 'side job', '-p', 'idle');
@@ -44,7 +44,7 @@ test('the list opens at the first unfinished group, and folds, searches and cros
 });
 
 test('the help lists the keys, and a key that cannot act says why', async () => {
-  const screen = await openScreen(sandbox({ plan: planOf(2) }), { width: 80, height: 24 });
+  const screen = await openScreen(testBox({ plan: planOf(2) }), { width: 80, height: 24 });
   const reasons = [
     ['b', 'Task 1 has not been started.'],
     ['p', 'The plan is not running.'],
@@ -70,7 +70,7 @@ test('the help lists the keys, and a key that cannot act says why', async () => 
 
 test('a scroll key in one burst with a move and a change of tab scrolls what they lead to', async () => {
   const body = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n');
-  const box = sandbox({ plan: plan(task(1), task(2, { body })) });
+  const box = testBox({ plan: plan(task(1), task(2, { body })) });
   const screen = await openScreen(box);
   screen.write('3jJJ');
   await screen.sees(/ 3–38 of \d+/);
@@ -79,7 +79,7 @@ test('a scroll key in one burst with a move and a change of tab scrolls what the
 });
 
 test('with no plan it lists instances, and a plan that appears, changes, moves and goes is followed', async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   box.program('idle', 'hang');
   const screen = await openScreen(box);
   await screen.sees('Nothing is here yet.');
@@ -106,7 +106,7 @@ test('with no plan it lists instances, and a plan that appears, changes, moves a
 });
 
 test('an edit of a plan that is running, or stopped, adds tasks and marks removed ones stale', async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews: [] }, agent: { 'implementer 2': 'mark two; hang' } });
+  const box = testBox({ plan: planOf(2), config: { reviews: [] }, agent: { 'implementer 2': 'mark two; hang' } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('two');
   const screen = await openScreen(box);
@@ -120,7 +120,7 @@ test('an edit of a plan that is running, or stopped, adds tasks and marks remove
 });
 
 test('S switches to another plan, and W to another repository and back', async () => {
-  const box = sandbox({ files: { 'docs/plans/別の計画の名前はとても長いのです.md': plan(task(8)) } });
+  const box = testBox({ files: { 'docs/plans/別の計画の名前はとても長いのです.md': plan(task(8)) } });
   box.write('../other/docs/plans/far.md', plan(task(9)));
   box.git('init', '-q', '../other');
   const screen = await openScreen(box);
@@ -141,7 +141,7 @@ test('S switches to another plan, and W to another repository and back', async (
 
 test('a click selects, folds and switches tab, the wheel moves and scrolls, and a click beside a dialog picks nothing', async () => {
   const body = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n');
-  const box = sandbox({
+  const box = testBox({
     plan: plan('## Phase 1: Base', task(1), task(2, { body }), '## Phase 2: Top', task(3)),
   });
   const screen = await openScreen(box);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { openScreen } from '../support/screen.ts';
 
 test('v reviews an instance, shows the verdict, and sends the findings to its agent', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     config: { reviews: ['combined'] },
     agent: { reviewer: 'report needs-changes --issue "notes.txt:1: say more"' },
@@ -28,7 +28,7 @@ test('v reviews an instance, shows the verdict, and sends the findings to its ag
 });
 
 test('d builds one task from a sentence, after its start question, and a no leaves no row', async () => {
-  const box = sandbox({ plan: null, config: { reviews: [], task_gate_mode: 'auto' } });
+  const box = testBox({ plan: null, config: { reviews: [], task_gate_mode: 'auto' } });
   const screen = await openScreen(box);
   screen.write('dSomething else\r');
   await screen.sees('Esc later');

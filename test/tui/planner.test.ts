@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { PLAN } from '../support/box.ts';
 import { briefOf, leftBehind, NEW, plannerBox } from '../support/planner.ts';
 import { planOf } from '../support/plans.ts';
-import { PLAN } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 test('a planner has a row and a pane, is attached to and answered, and leads to its plan', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, testBox } from '../support/box.ts';
 import { openScreen } from '../support/screen.ts';
 
 const SMALL = { width: 80, height: 24 };
@@ -13,7 +13,7 @@ async function start(box) {
 }
 
 test('a task that waits for the start question says so, and Enter opens it', async () => {
-  const box = sandbox();
+  const box = testBox();
   await box.question();
   const screen = await openScreen(box, SMALL);
   await screen.sees('Question q1 waits for you');
@@ -22,7 +22,7 @@ test('a task that waits for the start question says so, and Enter opens it', asy
 });
 
 test('blocked, advance, review and the task gate are answered from their dialogs, with their evidence', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { auto_verify: false, reviews: ['spec'] },
     agent: {
       'implementer 1 1': 'report blocked --issue "No key for the door"',
@@ -66,7 +66,7 @@ test('blocked, advance, review and the task gate are answered from their dialogs
 });
 
 test('a failed set-up, a red base and the fix limit are answered from their dialogs, with their output', async () => {
-  const box = sandbox({ config: { setup: ['prepare'], verify: ['judge'], max_fix_rounds: 0, reviews: [] } });
+  const box = testBox({ config: { setup: ['prepare'], verify: ['judge'], max_fix_rounds: 0, reviews: [] } });
   box.program('prepare', 'echo the disk is full; exit 1');
   box.program('judge', 'printf "\\033[31m3 tests fail\\033[0m\\n"; exit 1');
   const screen = await start(box);
@@ -87,7 +87,7 @@ test('a failed set-up, a red base and the fix limit are answered from their dial
 });
 
 test("an agent's own dialog is answered by attaching, and its question closes by itself", async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], task_gate_mode: 'auto' },
     agent: {
       implementer: 'printf "Delete the cache? [y/N] "; read -r reply; echo "$reply" > task-1.txt; await go; complete',
@@ -109,7 +109,7 @@ test("an agent's own dialog is answered by attaching, and its question closes by
 });
 
 test('a question that opens while someone types rings the bell, counts in the header and takes no key', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'await go; work; complete' } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: 'await go; work; complete' } });
   await box.question();
   await box.answer('yes');
   const screen = await openScreen(box, SMALL);

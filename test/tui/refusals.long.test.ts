@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plannerBox } from '../support/planner.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const SMALL = { width: 80, height: 24 };
@@ -28,7 +28,7 @@ test("on a planner's row, no key steers another plan", async () => {
 });
 
 test("a review's row offers nothing that only a plan can do", async () => {
-  const box = sandbox({ plan: null, agent: { 'spec-reviewer': 'mark reading; hang' } });
+  const box = testBox({ plan: null, agent: { 'spec-reviewer': 'mark reading; hang' } });
   box.git('switch', '-qc', 'feature');
   box.write('a.txt', '1\n');
   box.commitAll('Work');
@@ -45,7 +45,7 @@ test("a review's row offers nothing that only a plan can do", async () => {
 });
 
 test('the final review is called that, and a finished plan is not said to be queued', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { final_review: true, reviews: [] },
     agent: { 'final-reviewer': 'mark reading; hang' },
@@ -67,7 +67,7 @@ test('the final review is called that, and a finished plan is not said to be que
 });
 
 test('no key answers a question while the terminal is too small to show it', async () => {
-  const box = sandbox();
+  const box = testBox();
   const { id } = await box.question();
   const screen = await openScreen(box, { width: 120, height: 40 });
   await screen.opensQuestion('go ahead');

@@ -1,13 +1,13 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const titled = (title, ...ids) => plan(...ids.map((id) => task(id))).replace('Sample plan', title);
 
 test('every run has a row that stays in view, its question can be answered, and keys steer the selected one', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     files: {
       'docs/plans/ancient.md': titled('Ancient', 1),
@@ -51,7 +51,7 @@ test('every run has a row that stays in view, its question can be answered, and 
 });
 
 test('a question in another repository shows in the header, and W leads to it', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.git('clone', '-q', '.', '../other');
   const screen = await openScreen(box, { width: 80, height: 24 });
   expect((await box.kliqueWith({ cwd: `${box.root}/other` }, 'run')).code).toBe(3);
@@ -65,7 +65,7 @@ test('a question in another repository shows in the header, and W leads to it', 
 
 test('the queue is listed in its order, and Q takes a plan off it or adds one', async () => {
   const names = ['first', 'second', 'third', 'fourth'];
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     files: Object.fromEntries(names.map((name, index) => [`docs/plans/${name}.md`, titled('Plan', index + 1)])),
     config: { reviews: [] },

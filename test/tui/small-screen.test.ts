@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
 const TITLE = 'Warn when a deprecated option is used in a command';
 
 test('at 80×24 a title is whole, yes waits for the commands, and the gate starts with the change', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { title: TITLE }), ...[2, 3, 4, 5, 6].map((id) => task(id))),
     config: { reviews: [] },
     agent: { implementer: `work; touch stray.txt; report complete --summary "${'It does a lot. '.repeat(60)}"` },
@@ -33,7 +33,7 @@ test('at 80×24 a title is whole, yes waits for the commands, and the gate start
 
 test("an instance is not created until the repository's commands have been on the screen", async () => {
   const setup = Array.from({ length: 25 }, (_, index) => `echo step ${index + 1}`);
-  const box = sandbox({ plan: null, files: { '.klique/config.json': JSON.stringify({ setup }) } });
+  const box = testBox({ plan: null, files: { '.klique/config.json': JSON.stringify({ setup }) } });
   box.program('agent', 'hang');
   const screen = await openScreen(box, { width: 80, height: 24 });
   screen.write('nside job');

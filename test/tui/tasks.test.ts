@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen, RECORDED } from '../support/screen.ts';
 
 test('Enter launches a task, its agent shows in colour with scrollback, and t and b step it by hand', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: ['spec'] },
     agent: {
@@ -52,7 +52,7 @@ test('Enter launches a task, its agent shows in colour with scrollback, and t an
 });
 
 test('R runs the plan, p pauses, X stops, and D sends a task back to planned or marks it done', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: [], task_gate_mode: 'auto' },
     agent: { implementer: 'work; echo "at work on $KLIQUE_TASK, run $N"; hang' },
@@ -90,7 +90,7 @@ test('R runs the plan, p pauses, X stops, and D sends a task back to planned or 
 
 test('the Diff, Task and Git tabs show what a task changed, how it was judged, and its commit', async () => {
   const numbers = (from, count) => Array.from({ length: count }, (_, index) => `${from + index}\n`).join('');
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { body: 'Mind the gap.', check: 'test -f task-1.txt' })),
     config: { reviews: ['spec'], verify: ['echo all is well'] },
     files: { 'old.txt': numbers(1, 20), 'gone.txt': 'farewell\n', 'big.txt': numbers(1e6, 60_000) },
@@ -135,7 +135,7 @@ echo "$(seq -s ' ' 40) the far end" >> README.md; complete`,
 });
 
 test('two screens agree, and outlive an engine that is killed or stopped', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'echo at work; await go; work; complete' } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: 'echo at work; await go; work; complete' } });
   const screens = [await openScreen(box), await openScreen(box, { width: 80, height: 24 })];
   const [one, two] = screens;
   const bothSee = (wanted) => Promise.all(screens.map((screen) => screen.sees(wanted)));
@@ -162,7 +162,7 @@ test('two screens agree, and outlive an engine that is killed or stopped', async
 });
 
 test('a screen catches up with an engine that came and went without its noticing', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'echo at work; await go; work; complete' } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: 'echo at work; await go; work; complete' } });
   await box.expectExit(0, 'run', '--yes', '--detach');
   const screen = await openScreen(box, { command: RECORDED });
   // A screen that has not reached the engine yet would start another after the stop.

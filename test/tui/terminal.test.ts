@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { widthOf } from '../../src/text/width.ts';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen, RECORDED } from '../support/screen.ts';
 
 const MODES = '#{alternate_on} #{mouse_any_flag} #{mouse_sgr_flag} #{cursor_flag} #{wrap_flag}';
@@ -16,7 +16,7 @@ function linesUp(box, screen, width, height) {
 }
 
 test('borders line up around CJK titles at every size, and escape codes stay text', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(
       '## Phase 1: 基礎をつくる',
       task(1, { title: '設定ファイルを読み込んで検証する、とても長い題名のタスクをここに書きます' }),
@@ -48,7 +48,7 @@ test('borders line up around CJK titles at every size, and escape codes stay tex
 });
 
 test("with NO_COLOR nothing has a colour, the agent's screen included, and the selection still shows", async () => {
-  const box = sandbox({
+  const box = testBox({
     agent: { implementer: 'work; printf "\\033[31mred \\033[48;5;27mblue\\033[0m\\n"; await go; complete' },
     config: { reviews: [] },
   });
@@ -80,7 +80,7 @@ test.each([
   ['SIGTERM', 143, (_, pid) => process.kill(pid, 'SIGTERM')],
   ['an uncaught exception', 1, (_, pid) => process.kill(pid, 'SIGUSR2')],
 ])('the terminal is restored after %s', async (_, code, end) => {
-  const box = sandbox();
+  const box = testBox();
   box.write('../throw.cjs', "process.on('SIGUSR2', () => { throw new Error('out of the blue'); });");
   const command = `stty -g > "$BOX/before"; NODE_OPTIONS="-r $BOX/throw.cjs" ${RECORDED}; code=$?; stty -g > "$BOX/after"; (exit $code)`;
   const screen = await openScreen(box, { command });
@@ -94,7 +94,7 @@ test.each([
 });
 
 test('under a shell, Ctrl-Z and SIGTSTP give the terminal back until fg, and SIGKILL for good', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.write('../bashrc', `PS1='$ '; modes() { stty -g > "$BOX/$1"; }`);
   box.write('../bin/recorded', `#!/bin/sh\nexec ${RECORDED}\n`);
   const command = `tmux send-keys 'modes before; recorded' Enter; bash --rcfile "$BOX/bashrc" -i`;
@@ -123,7 +123,7 @@ test('under a shell, Ctrl-Z and SIGTSTP give the terminal back until fg, and SIG
 });
 
 test('SIGTERM while attached takes the tmux client along, and leaves the agent running', async () => {
-  const box = sandbox({ plan: null });
+  const box = testBox({ plan: null });
   await box.expectExit(0, 'new', 'talk', '-p', 'cat');
   const screen = await openScreen(box, { command: RECORDED });
   screen.press('Enter');

@@ -5,14 +5,14 @@ import { wordsOf } from '../../src/client/commands/dialog.ts';
 import { isOwnHost } from '../../src/web/server/addresses.ts';
 import { PairingCodes } from '../../src/web/server/pairing-codes.ts';
 import { KEY_HEADER } from '../../src/web/shared.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { pairWithoutBrowser, plainRequest, startWeb } from '../support/web.ts';
 
 const READINGS = ['home', 'run', 'figures', 'task', 'delivery', 'change', 'pane', 'pairings', 'events'];
 
 describe('klique web', () => {
   test('reads and changes nothing for a request that is unpaired, from another site or to another name', async () => {
-    const box = sandbox();
+    const box = testBox();
     await box.question();
     const web = await startWeb(box);
     const browser = await pairWithoutBrowser(web);
@@ -47,7 +47,7 @@ describe('klique web', () => {
   });
 
   test('pairs once a link, keeps no secret on disk, takes no planted pairing, and revokes at once', async () => {
-    const box = sandbox();
+    const box = testBox();
     const web = await startWeb(box);
     expect((await plainRequest(web.link, { method: 'HEAD' })).status).toBe(403);
     const browser = await pairWithoutBrowser(web);
@@ -72,13 +72,13 @@ describe('klique web', () => {
 
   test('gives no link to an agent that starts it', async () => {
     const agent = { implementer: 'klique web --json --port 0 > "$BOX/said" 2>&1; work; complete' };
-    const box = sandbox({ agent, config: { reviews: [] } });
+    const box = testBox({ agent, config: { reviews: [] } });
     await box.expectExit(0, 'run', '--yes');
     expect(box.read('../said')).toMatch(/^klique: Only the person steers/);
   });
 
   test("refuses a stale approval in any spelling, and lends a run the server's environment only when told to", async () => {
-    const box = sandbox({ config: { reviews: [] } });
+    const box = testBox({ config: { reviews: [] } });
     await box.question();
     await box.answer('yes');
     const { id } = await box.question();

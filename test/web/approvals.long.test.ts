@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import {
   button,
@@ -10,7 +11,6 @@ import {
   section,
   untilApprovable,
 } from '../support/review-page.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { checkScreen, WIDTHS } from '../support/web-page.ts';
 
 const waiting = async (box) => (await box.tasks()).flatMap((one) => (one.awaits_approval ? one.address : []));
@@ -24,7 +24,7 @@ function answersOf(page) {
 
 describe.each(WIDTHS)('at %i px', (width) => {
   test('an approval of files that have changed since is refused, and the diff stays until it is loaded', async () => {
-    const box = sandbox();
+    const box = testBox();
     const { page } = await openFirstTask(box, width);
     await untilApprovable(page);
     box.write(`${await box.worktree()}/task-1.txt`, 'slipped in\n');
@@ -46,7 +46,7 @@ describe.each(WIDTHS)('at %i px', (width) => {
   });
 
   test('a deferred queue takes one press a task, and no run of presses reaches the next', async () => {
-    const box = sandbox({ plan: planOf(3) });
+    const box = testBox({ plan: planOf(3) });
     const { page } = await openFirstTask(box, width, 'deferred');
     const answers = answersOf(page);
     await page.getByText('1 of 3').waitFor();
@@ -79,7 +79,7 @@ describe.each(WIDTHS)('at %i px', (width) => {
   });
 
   test('a delivery takes comments as one fix, warns of unsent ones, and is merged as it was shown', async () => {
-    const box = sandbox({ plan: planOf(2), config: { task_gate_mode: 'auto' } });
+    const box = testBox({ plan: planOf(2), config: { task_gate_mode: 'auto' } });
     await box.question();
     await box.answer('yes');
     expect((await box.question()).kind).toBe('finish');
@@ -106,7 +106,7 @@ describe.each(WIDTHS)('at %i px', (width) => {
 });
 
 test('approving with an unsent comment asks first, and a task with no checks says so', async () => {
-  const box = sandbox({ plan: plan(task(1, { check: '' })) });
+  const box = testBox({ plan: plan(task(1, { check: '' })) });
   const { page } = await openFirstTask(box, 1440);
   await commentOn(page, 'task-1.txt', 'added line 1', 'a thought');
   expect(await section(page, 'Checks').locator('.tone-warn').innerText()).toContain('nothing has tested it');
@@ -124,7 +124,7 @@ test('approving with an unsent comment asks first, and a task with no checks say
 });
 
 test('a failed check shows its output, and accepting the task is told of as an override', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { check: 'sh check.sh' })),
     files: { 'check.sh': 'echo "expected 2, got 3"; exit 1\n' },
     agent: { implementer: `work; printf '\\0\\1' > logo.png; complete` },

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import {
   button,
@@ -10,13 +11,12 @@ import {
   section,
   sendComments,
 } from '../support/review-page.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkScreen } from '../support/web-page.ts';
 
 const THREE_LINES = { 'implementer 1 1': `printf 'one\\ntwo\\nthree\\n' > task-1.txt; complete` };
 
 test('drafts outlast a failed send, a live update and a changed diff, and follow their lines', async () => {
-  const box = sandbox({
+  const box = testBox({
     agent: { ...THREE_LINES, 'implementer 1 2': `printf 'new\\nnewer\\none\\nthree\\n' > task-1.txt; complete` },
   });
   const { page } = await openFirstTask(box, 390);
@@ -50,7 +50,7 @@ test('drafts outlast a failed send, a live update and a changed diff, and follow
 });
 
 test('the keyboard alone goes from file to file, and writes, edits and sends a comment', async () => {
-  const box = sandbox({ agent: { 'implementer 1 1': `echo a > a.txt; ${THREE_LINES['implementer 1 1']}` } });
+  const box = testBox({ agent: { 'implementer 1 1': `echo a > a.txt; ${THREE_LINES['implementer 1 1']}` } });
   const { page } = await openFirstTask(box, 1440);
   const press = async (keys) => {
     for (const key of keys.split(' ')) await page.keyboard.press(key);
@@ -77,7 +77,7 @@ test('the keyboard alone goes from file to file, and writes, edits and sends a c
 });
 
 test('a running check shows its output, and a comment sends back the task that is under way', async () => {
-  const box = sandbox({ plan: plan(task(1, { check: 'sh check.sh' })), files: { 'check.sh': 'slow\n' } });
+  const box = testBox({ plan: plan(task(1, { check: 'sh check.sh' })), files: { 'check.sh': 'slow\n' } });
   box.program('slow', 'echo first half; mark checking; await more; echo second half; await end');
   await box.expectExit(0, 'run', '--yes', '--gate', 'gated', '--detach');
   await box.marked('checking');
@@ -96,7 +96,7 @@ test('a running check shows its output, and a comment sends back the task that i
 });
 
 test('a comment on a committed task becomes one fix, and damaged drafts cost no others', async () => {
-  const box = sandbox({ plan: planOf(2) });
+  const box = testBox({ plan: planOf(2) });
   await box.question('--yes', '--gate', 'gated');
   await box.answer('yes');
   await box.question();
@@ -123,7 +123,7 @@ test('a finding stands at the line that it names, however its path is written, a
     'deep.js:1-4 short',
     'other/task-1.txt:2 elsewhere',
   ];
-  const box = sandbox({
+  const box = testBox({
     agent: {
       'implementer 1 1': `mkdir lib; echo nested > lib/deep.js; echo blank > 'b c.js'; ${THREE_LINES['implementer 1 1']}`,
       'implementer 1 2': 'work; mark fixing; hang',

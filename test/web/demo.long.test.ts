@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { testBox } from '../support/box.ts';
 import { plainRequest } from '../support/web.ts';
 import { checkScreen, newPage } from '../support/web-page.ts';
 
 test("klique demo --web serves a run whose gate has a reviewer's note, and Ctrl-C leaves nothing", async () => {
-  const box = sandbox();
+  const box = testBox();
   const temporary = join(box.root, 'tmp');
   mkdirSync(temporary);
   const demo = box.kliqueWith({ env: { TMPDIR: temporary } }, 'demo', '--web');

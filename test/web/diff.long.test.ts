@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
 import { commentOn, file, openFirstTask, row, section } from '../support/review-page.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkScreen, WIDTHS } from '../support/web-page.ts';
 
 test.each(WIDTHS)(
   'what the lines do not show is said, and what is cut is said by the button, at %i px',
   async (width) => {
-    const box = sandbox({
+    const box = testBox({
       files: { 'old.txt': 'moved\n', 'run.sh': 'true\n', 'gone.txt': 'bye\n', link: 'was a file\n' },
       agent: {
         implementer: `work; mv old.txt new.txt; chmod +x run.sh; rm gone.txt link; ln -s README.md link; touch empty
@@ -48,7 +48,7 @@ const ODD_NAME = '<i id=planted> "a"\n\u202etxt.js';
 test.each(WIDTHS)('hostile text stays text in every field of a task and a delivery, at %i px', async (width) => {
   const report = (status) =>
     JSON.stringify({ status, summary: HOSTILE, notes: [HOSTILE, `code.js:1 ${HOSTILE}`], unverified: [HOSTILE] });
-  const box = sandbox({
+  const box = testBox({
     plan: plan(
       `## Phase 1: ${HOSTILE}`,
       task(1, { title: HOSTILE, body: HOSTILE, check: 'sh check.sh "<b id=planted>"' }),
@@ -98,7 +98,7 @@ test.each(WIDTHS)('hostile text stays text in every field of a task and a delive
 });
 
 test('a round that changes no file says so, and a page whose worktree is gone still shows the task', async () => {
-  const box = sandbox({ agent: { 'implementer 1 2': `report complete --summary 'It is right as it is.'` } });
+  const box = testBox({ agent: { 'implementer 1 2': `report complete --summary 'It is right as it is.'` } });
   const { page } = await openFirstTask(box, 1440);
   await file(page, 'task-1.txt').waitFor();
   await box.answer('comment', '--text', 'Is it right?');

@@ -1,11 +1,11 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { sections, withForge } from '../support/deliveries.ts';
 import { githubToken } from '../support/fake-keys.ts';
 import { hasLines } from '../support/instances.ts';
 import { planOf } from '../support/plans.ts';
 import { button, commentOn, file, openFirstTask, openTask, sendComments } from '../support/review-page.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 import { checkScreen, openPaired } from '../support/web-page.ts';
 
@@ -19,7 +19,7 @@ async function expectNoComments(page, path) {
 }
 
 test('a comment reaches the implementer while a reviewer is blocked', async () => {
-  const box = sandbox({ config: { reviews: ['spec'] }, agent: { 'spec-reviewer': 'exit 1' } });
+  const box = testBox({ config: { reviews: ['spec'] }, agent: { 'spec-reviewer': 'exit 1' } });
   const { page } = await openFirstTask(box, 1440);
   expect((await box.status()).questions).toMatchObject([{ kind: 'blocked' }]);
   box.script({});
@@ -31,7 +31,7 @@ test('a comment reaches the implementer while a reviewer is blocked', async () =
 });
 
 test('comments whose reply was lost make one round when sent again, and the same words written anew make another', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   const { page } = await openFirstTask(box, 390);
   await commentOn(page, 'task-1.txt', 'added line 1', 'Too terse.');
   await page.route('**/api/act', (route) => route.fetch().then(() => route.abort()), { times: 1 });
@@ -53,7 +53,7 @@ test('comments whose reply was lost make one round when sent again, and the same
 });
 
 test("approving all, or merging, warns of another page's drafts, and what is merged takes no more", async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews: [], task_gate_mode: 'deferred' } });
+  const box = testBox({ plan: planOf(2), config: { reviews: [], task_gate_mode: 'deferred' } });
   await box.question();
   await box.answer('yes');
   await box.question();
@@ -80,7 +80,7 @@ test("approving all, or merging, warns of another page's drafts, and what is mer
 });
 
 test("a review's verdict is notified, and its page offers no comment and no branch", async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     agent: { 'quality-reviewer': "report needs-changes --issue 'a.txt:1: say good'" },
     config: {
@@ -103,7 +103,7 @@ test("a review's verdict is notified, and its page offers no comment and no bran
 });
 
 test('the screen and the home page call a review outdated while its work is not what passed', async () => {
-  const box = sandbox({ plan: null, config: { verify: ['true'], reviews: [] } });
+  const box = testBox({ plan: null, config: { verify: ['true'], reviews: [] } });
   box.git('switch', '-qc', 'feature');
   box.write('a.txt', '1\n');
   box.commitAll('Work');
@@ -125,7 +125,7 @@ test('the screen and the home page call a review outdated while its work is not 
 });
 
 test('a run that has ended with a skipped task needs you', async () => {
-  const box = sandbox({ config: { reviews: [] }, agent: { implementer: "report blocked --issue 'Which?'" } });
+  const box = testBox({ config: { reviews: [] }, agent: { implementer: "report blocked --issue 'Which?'" } });
   await box.expectExit(3, 'run', '--yes');
   await box.answer('skip');
   await box.until('the end', () => box.runs()[0].mode === 'finished');
@@ -147,7 +147,7 @@ test('a run that only watches its pull request needs you for its alerts', async 
 });
 
 test('a run whose checkout has moved says so wherever it is met, and comes back with it', async () => {
-  const box = sandbox({ config: { reviews: [] } });
+  const box = testBox({ config: { reviews: [] } });
   const { page, visit } = await openFirstTask(box, 1440);
   const [{ id }] = (await box.status()).questions;
   await file(page, 'task-1.txt').waitFor();
@@ -177,7 +177,7 @@ async function commitOnBranch(box, path, content) {
 }
 
 test('a commit that comes while the finish question waits is shown before it is merged', async () => {
-  const box = sandbox({ config: { task_gate_mode: 'auto', reviews: [] } });
+  const box = testBox({ config: { task_gate_mode: 'auto', reviews: [] } });
   await box.question();
   await box.answer('yes');
   const { page } = await openPaired(box, 1440, `/question/${(await box.question()).id}`);
@@ -221,7 +221,7 @@ test("a commit that comes while a delivery's alert waits is shown before it is p
 test.each(['comment', 'approval'])(
   'after a reboot, the reply to your %s says that the run has to be resumed',
   async (kind) => {
-    const box = sandbox({ config: { reviews: [] } });
+    const box = testBox({ config: { reviews: [] } });
     const { page } = await openFirstTask(box, 390);
     await box.expectExit(0, 'engine', 'stop');
     box.tmux('kill-server');
@@ -233,7 +233,7 @@ test.each(['comment', 'approval'])(
 );
 
 test('two rounds at a deferred gate, sent while a later task is at work, both reach an implementer', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: [] },
     agent: { 'implementer 2 1': 'mark two; await go; work; complete' },
@@ -252,7 +252,7 @@ test('two rounds at a deferred gate, sent while a later task is at work, both re
 });
 
 test('a question is notified though the checkout has moved', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], notify_command: 'echo "$KLIQUE_QUESTION_KIND" >> "$BOX/notes"' },
     agent: { implementer: 'mark working; await go; work; complete' },
   });

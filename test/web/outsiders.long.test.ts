@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkScreen, newPage, openPaired, WIDTHS } from '../support/web-page.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)><a href="javascript:alert(1)">x</a>';
@@ -33,7 +33,7 @@ async function expectOnlyText(page, name) {
 }
 
 test.each(WIDTHS)('at %i px hostile text in every field stays text, within the page', async (width) => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(`## Phase 1: ${MARKUP}`, task(1, { title: HOSTILE }), task(2), task(3)),
     config: { reviews: [] },
     agent: {
@@ -82,7 +82,7 @@ test.each(WIDTHS)('at %i px hostile text in every field stays text, within the p
 test.each(WIDTHS)(
   'at %i px a link from one browser pairs another, which is shut out once it is revoked',
   async (width) => {
-    const box = sandbox();
+    const box = testBox();
     await box.question();
     const { page, origin } = await openPaired(box, width, '/browsers');
     const other = await newPage(width);
@@ -111,7 +111,7 @@ test.each(WIDTHS)(
 );
 
 test.each(WIDTHS)('at %i px a page on another port reads and changes nothing, even with the key', async (width) => {
-  const box = sandbox();
+  const box = testBox();
   const question = await box.question();
   const { page, origin } = await openPaired(box, width);
   const key = await page.evaluate('localStorage.getItem("klique key")');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkScreen, newPage, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const DIALOG = `stty size > "$BOX/size"; printf '\\033[1;31mBash\\033[0m rm -rf .cache\\nDelete the cache? [y/N] '
@@ -9,7 +9,7 @@ read -r reply; stty size >> "$BOX/size"; echo "$reply" > "$BOX/reply"; report bl
 test.each(WIDTHS)(
   'at %i px a person pairs, starts a run, answers its dialog and question, and revokes',
   async (width) => {
-    const box = sandbox({
+    const box = testBox({
       plan: plan('## Phase 1: Basics', task(1), task(2)),
       config: { reviews: [] },
       agent: { 'implementer 1 1': DIALOG },

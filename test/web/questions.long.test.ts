@@ -2,17 +2,17 @@ import { expect, test } from 'vitest';
 import { isApproval } from '../../src/web/server/actions.ts';
 import { choicesOf } from '../../src/wording/choices.ts';
 import { CHOICES } from '../../src/workflow/questions/choices.ts';
+import { testBox } from '../support/box.ts';
 import { becomes, hasLines, listening, make, paneOf, pidOf } from '../support/instances.ts';
 import { NEW, plannerBox } from '../support/planner.ts';
 import { planOf } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { checkScreen, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const button = (page, name) => page.getByRole('button', { name });
 
 /** Home shows these questions in place of its own, and what the page sends is kept and not passed on. */
 async function showing(width) {
-  const { page } = await openPaired(sandbox(), width);
+  const { page } = await openPaired(testBox(), width);
   const sent = [];
   await page.route('**/api/act', (route) => {
     sent.push(route.request().postDataJSON());
@@ -138,7 +138,7 @@ test.each(WIDTHS)("at %i px an instance's dialog takes the real keyboard, and on
 });
 
 test('accepting an alert takes a second step', async () => {
-  const box = sandbox({
+  const box = testBox({
     config: { reviews: [], alerts: { outside_task: 'stop' } },
     agent: { implementer: 'work; echo more >> README.md; complete' },
   });
@@ -154,7 +154,7 @@ test('accepting an alert takes a second step', async () => {
 });
 
 test('gates that wait together are one list', async () => {
-  const box = sandbox({ plan: planOf(3), config: { reviews: [] } });
+  const box = testBox({ plan: planOf(3), config: { reviews: [] } });
   await box.question('--yes', '--gate', 'deferred');
   const { page } = await openPaired(box, 390);
   await page.getByText('3 tasks wait for your approval').waitFor();

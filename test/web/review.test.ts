@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { BRANCH, testBox } from '../support/box.ts';
 import { plan, task } from '../support/plans.ts';
 import { button, commentOn, file, openFirstTask, row, section, sendComments } from '../support/review-page.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { checkScreen, WIDTHS } from '../support/web-page.ts';
 
 const CART = `// Prices are in cents.
@@ -21,7 +21,7 @@ const AGENT = {
 };
 
 test.each(WIDTHS)('a task is read, sent back with comments and approved, at %i px', async (width) => {
-  const box = sandbox({
+  const box = testBox({
     plan: plan(task(1, { title: 'Count the items', files: ['cart.js', 'tax.js'], check: 'test -s tax.js' })),
     files: { 'cart.js': CART },
     agent: AGENT,

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { PLAN, testBox } from '../support/box.ts';
 import { sections, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { PLAN, sandbox } from '../support/sandbox.ts';
 import { checkScreen, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const button = (page, name) => page.getByRole('button', { name, exact: true });
@@ -12,7 +12,7 @@ async function openRun(box, width) {
 }
 
 test.each(WIDTHS)('at %i px a run is paused, resumed, stopped, and resumed with a lent environment', async (width) => {
-  const box = sandbox({
+  const box = testBox({
     plan: planOf(2),
     config: { reviews: [] },
     agent: { 'implementer 1': 'mark one; await go; work; complete', 'implementer 2 1': 'mark two; hang' },
@@ -53,7 +53,7 @@ test.each(WIDTHS)('at %i px a run is paused, resumed, stopped, and resumed with 
 });
 
 test.each(WIDTHS)('at %i px words being written outlast a killed engine and a restarted server', async (width) => {
-  const box = sandbox({ config: { reviews: [] }, agent: { 'implementer 1 1': "report blocked --issue 'Which?'" } });
+  const box = testBox({ config: { reviews: [] }, agent: { 'implementer 1 1': "report blocked --issue 'Which?'" } });
   await box.question('--yes');
   const { page, server, origin } = await openPaired(box, width);
   const [words, retry] = [page.getByLabel('Your words'), page.getByRole('button', { name: /^retry/ })];
@@ -115,7 +115,7 @@ test.each(WIDTHS)('at %i px a finished run shows its alert, pull requests, graph
 
 test.each(WIDTHS)('at %i px 500 tasks can be filtered, and their graph stays within the page', async (width) => {
   const part = (id) => task(id, { files: [`task-${id}.txt`, `shared-${id % 7}.txt`] });
-  const box = sandbox({ plan: plan(...Array.from({ length: 500 }, (_, index) => part(index + 1))) });
+  const box = testBox({ plan: plan(...Array.from({ length: 500 }, (_, index) => part(index + 1))) });
   await box.question('--fast');
   const { page } = await openRun(box, width);
   await page.getByLabel('Filter the tasks').fill('part 499');
@@ -131,7 +131,7 @@ test.each(WIDTHS)('at %i px 500 tasks can be filtered, and their graph stays wit
 });
 
 test('a run that is gone, and an address that is no page, say so', async () => {
-  const { page, visit } = await openPaired(sandbox(), 390);
+  const { page, visit } = await openPaired(testBox(), 390);
   await checkScreen(page, 'home-empty');
   await visit('/run/nothing');
   await page.getByText('That run is gone.').waitFor();
@@ -141,7 +141,7 @@ test('a run that is gone, and an address that is no page, say so', async () => {
 });
 
 test('a review that did not pass needs you, and does not show as finished', async () => {
-  const box = sandbox({
+  const box = testBox({
     plan: null,
     agent: { 'quality-reviewer': "report needs-changes --issue 'a.txt:1: say good'" },
   });
@@ -160,7 +160,7 @@ test('a review that did not pass needs you, and does not show as finished', asyn
 
 test('the queue shows in its order, and Stop takes a plan off it', async () => {
   const [zebra, apple] = ['docs/plans/zebra.md', 'docs/plans/apple.md'];
-  const box = sandbox({ files: { [zebra]: planOf(1), [apple]: planOf(1) }, agent: { implementer: 'hang' } });
+  const box = testBox({ files: { [zebra]: planOf(1), [apple]: planOf(1) }, agent: { implementer: 'hang' } });
   await box.expectExit(0, 'queue', 'add', PLAN, zebra, apple, '--yes');
   const { page } = await openPaired(box, 390);
   const queued = page.getByRole('region', { name: 'Queue' }).getByRole('link');

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection, enginePid } from '../../../src/client/connection/connection.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 async function withEngine() {
-  const box = sandbox();
+  const box = testBox();
   await box.question();
   const engine = await Connection.find(box.home);
   onTestFinished(() => engine.close());

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { readConfigFile } from '../../../src/project/config/file.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 const keys = (amount, value) =>
   Object.fromEntries(Array.from({ length: amount }, (_, index) => [`other${index}`, value]));
 
 function read(config) {
-  const box = sandbox();
+  const box = testBox();
   box.write('config.json', JSON.stringify(config, null, 1));
   const lines = [];
   try {

@@ -5,7 +5,7 @@
  * package, version  What npm installs.
  * node              Optional: the least version of Node that it needs. If the tests run on an older one, micromamba gets it.
  * wire              Its API's format, with its own tools for the scripted model's actions. See anthropic-wire.ts.
- * setUp             (box, { url, key }) makes the sandbox that of a person who has used it in this repository, with
+ * setUp             (box, { url, key }) makes the box that of a person who has used it in this repository, with
  *                   its own retries off where they can be. Returns the paths of that person's settings files.
  * unattended        Flags with which it edits and runs commands without asking.
  * freeHand          Flags with which it does anything, with no sandbox of its own.

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { BRANCH } from '../../support/box.ts';
 import { plan, task } from '../../support/plans.ts';
-import { BRANCH } from '../../support/sandbox.ts';
 import { attach, cliBox, detach, KEY } from './cli-box.ts';
 import { agentProcesses, attemptsOf, filesWith } from './traces.ts';
 
@@ -33,7 +33,7 @@ export function testContract(cli, where = '') {
   }
 }
 
-/** One sandbox serves many promises, as these CLIs are slow to start. Soft assertions show every broken one. */
+/** One box serves many promises, as these CLIs are slow to start. Soft assertions show every broken one. */
 async function fixRound(cli, flags) {
   const body = awkwardText(20);
   const seen = {};

@@ -15,7 +15,7 @@ const [OWNER, NAME] = REPOSITORY.split('/');
 const EVENTS = { comment: 'COMMENT', changes: 'REQUEST_CHANGES', approve: 'APPROVED' };
 
 /**
- * A real Gitea on loopback, until the test ends. `team/app` is the checkout's `origin`, and the sandbox gets a token
+ * A real Gitea on loopback, until the test ends. `team/app` is the checkout's `origin`, and the box gets a token
  * and git credentials, but no config: klique tells the forge from the remote. Its methods are those of the stand-ins.
  * `settings` is added to app.ini.
  */

@@ -27,7 +27,7 @@ export function installVersions() {
   }
 }
 
-/** Puts that version first on the sandbox's PATH. */
+/** Puts that version first on the box's PATH. */
 export function useVersion(box, spec) {
   if (!isInstalled(spec))
     throw new Error(`This test needs ${spec}. Put micromamba on PATH, and run it with a network.`);

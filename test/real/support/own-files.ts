@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { conversationsFolder } from '../../../src/agents/worktree-names.ts';
+import { BRANCH, PLAN } from '../../support/box.ts';
 import { plan, task } from '../../support/plans.ts';
-import { BRANCH, PLAN } from '../../support/sandbox.ts';
 import { cliBox } from './cli-box.ts';
 import { filesUnder } from './traces.ts';
 

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { LOGIN_SHELL, startSshd } from '../../../scripts/sshd.mjs';
 import { withFarHost } from '../../support/far-host.ts';
 
-/** A sandbox whose host "spare" is a real sshd, behind a wire that the test can cut or silence. */
+/** A box whose host "spare" is a real sshd, behind a wire that the test can cut or silence. */
 export async function sshBox({ shell = undefined, ...options } = {}) {
   const { box, far } = withFarHost(options);
   const home = join(box.root, 'far');

@@ -17,7 +17,7 @@ export function attemptsOf(box) {
     .sort((a, b) => a.op - b.op);
 }
 
-/** The command lines of this sandbox's agents and of all that they started. */
+/** The command lines of this box's agents and of all that they started. */
 export function agentProcesses(box) {
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name) && readIfThere(`/proc/${name}/environ`).includes(`KLIQUE_BRIEF=${box.root}/`))

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { uncommittedAmong } from '../../../src/system/git/files.ts';
 import { Git } from '../../../src/system/git/git.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 test('uncommitted files are found among any number of paths, whatever those are', async () => {
-  const box = sandbox({ files: { 'edited.txt': '', 'gone.txt': '', 'same.txt': '', '.gitignore': 'ignored.txt' } });
+  const box = testBox({ files: { 'edited.txt': '', 'gone.txt': '', 'same.txt': '', '.gitignore': 'ignored.txt' } });
   for (const path of ['edited.txt', 'lib/new é.txt', 'ignored.txt', 'unlisted.txt']) box.write(path, 'new\n');
   box.git('rm', '-q', 'gone.txt');
   const absent = Array.from({ length: 1200 }, (_, index) => `absent-${index}.txt`);

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Git } from '../../../src/system/git/git.ts';
 import { withoutNewlyIgnored } from '../../../src/system/git/trees/newly-ignored.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 test('a replay leaves out just the new files that only the new base ignores', async () => {
-  const box = sandbox({ files: { '.gitignore': '*.dat\n', 'build/tracked.js': 'old\n' } });
+  const box = testBox({ files: { '.gitignore': '*.dat\n', 'build/tracked.js': 'old\n' } });
   const treeWith = (files) => {
     for (const [path, text] of Object.entries(files)) box.write(path, text);
     box.git('add', '--force', '--', ...Object.keys(files));

@@ -9,7 +9,7 @@ import { linesChanged } from '../../../src/system/git/diff/diff.ts';
 import { readPatch } from '../../../src/system/git/diff/patch.ts';
 import { Git } from '../../../src/system/git/git.ts';
 import { bytesOf } from '../../../src/system/stream.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 const noise = (bytes) => createHash('shake256', { outputLength: bytes }).update('seed').digest();
 const lines = (amount, word) => Array.from({ length: amount }, (_, index) => `${word} ${index}\n`).join('');
@@ -32,7 +32,7 @@ async function partsOf(box, maxFileBytes) {
 }
 
 test('no attribute, setting, replaced object or odd byte hides a line of text', async () => {
-  const box = sandbox({ files: { 'notes.cfg': 'first\nsecond\nthird\n' } });
+  const box = testBox({ files: { 'notes.cfg': 'first\nsecond\nthird\n' } });
   const files = {
     'marked.txt': 'SEEN marked\n',
     'driven.ini': 'SEEN driven\n',
@@ -57,7 +57,7 @@ test('no attribute, setting, replaced object or odd byte hides a line of text', 
 });
 
 test('a file that is not text is named with its size, and none of it is dumped', async () => {
-  const box = sandbox({ files: { 'old.bin': noise(5000), 'logo.png': 'to come\n' } });
+  const box = testBox({ files: { 'old.bin': noise(5000), 'logo.png': 'to come\n' } });
   rmSync(join(box.repo, 'old.bin'));
   commit(box, {
     '.gitattributes': '*.png diff\n',
@@ -80,7 +80,7 @@ test('a file that is not text is named with its size, and none of it is dumped',
 });
 
 test('the patch applies, with odd names, a rename, a file that became a link and a line of megabytes', async () => {
-  const box = sandbox({ files: { 'old name': lines(50, 'kept'), link: 'a file\n', 'query.sql': '-- a\n' } });
+  const box = testBox({ files: { 'old name': lines(50, 'kept'), link: 'a file\n', 'query.sql': '-- a\n' } });
   box.git('mv', 'old name', 'new "näme"');
   rmSync(join(box.repo, 'link'));
   symlinkSync('README.md', join(box.repo, 'link'));
@@ -110,7 +110,7 @@ test('the patch applies, with odd names, a rename, a file that became a link and
 });
 
 test('generated files, a huge line and a flood of files leave room for the rest, and each cut is named', async () => {
-  const box = sandbox();
+  const box = testBox();
   const flood = (name) => Array.from({ length: 600 }, (_, index) => [name(index), lines(20, name(index))]);
   const floods = [
     ...flood((n) => `src/case-${n}.js`),
@@ -143,7 +143,7 @@ test('generated files, a huge line and a flood of files leave room for the rest,
 });
 
 test('a file that the task lists is shown, even among a flood of its like', async () => {
-  const box = sandbox();
+  const box = testBox();
   const names = noise(1200).toString('hex').match(/.{8}/g);
   commit(box, {
     ...Object.fromEntries(names.map((name) => [`${name}.js`, lines(50, name)])),
@@ -153,7 +153,7 @@ test('a file that the task lists is shown, even among a flood of its like', asyn
 });
 
 test('a lockfile gets only the room that hand-written files leave', async () => {
-  const box = sandbox();
+  const box = testBox();
   commit(box, { 'a/pnpm-lock.yaml': lines(9000, 'locked'), 'z.py': lines(4000, 'code') });
   const text = await shown(box);
   expect(text).toMatch(/\+code 3999\n[\s\S]*\+locked 0\n/);
@@ -161,7 +161,7 @@ test('a lockfile gets only the room that hand-written files leave', async () => 
 });
 
 test('two changes are the same wherever their lines are, but not with other indentation', async () => {
-  const box = sandbox({ files: { file: 'a\n' } });
+  const box = testBox({ files: { file: 'a\n' } });
   const hashes = [];
   for (const text of ['a\nnew\n', 'top\na\n', 'top\na\nnew\n', 'top\na\n', 'top\na\n new\n']) {
     commit(box, { file: text });
@@ -173,7 +173,7 @@ test('two changes are the same wherever their lines are, but not with other inde
 });
 
 test('a diff that is shown beside another keeps to its smaller budget', async () => {
-  const box = sandbox();
+  const box = testBox();
   commit(box, { 'long.txt': lines(1000, 'line') });
   const within = async (bytes) =>
     (await writeReviewDiff(gitOf(box), 'HEAD^', 'HEAD', join(box.root, 'change.diff'), [], bytes)).text;

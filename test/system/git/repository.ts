@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { BRANCH } from '../../support/sandbox.ts';
+import { BRANCH } from '../../support/box.ts';
 
 /** The files of each commit on the run's branch, oldest first. */
 export function filesByCommit(box) {

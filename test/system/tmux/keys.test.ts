@@ -1,10 +1,10 @@
 import { expect, inject, test } from 'vitest';
+import { testBox } from '../../support/box.ts';
 import { listening, make } from '../../support/instances.ts';
-import { sandbox } from '../../support/sandbox.ts';
 import { attachedToRecorder } from './typing.ts';
 
 test('where the mouse is on by default, as since tmux 3.8, a turn of the wheel is not typing', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.write('../defaults.conf', 'set -g mouse on\n');
   box.program('tmux', `exec '${inject('tools')}/tmux' -f "$BOX/defaults.conf" "$@"`);
   const { session, terminal } = await attachedToRecorder(box);

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { TmuxServer } from '../../../src/system/tmux/server.ts';
 import { Session } from '../../../src/system/tmux/session.ts';
-import { sandbox } from '../../support/sandbox.ts';
+import { testBox } from '../../support/box.ts';
 
 test('a pane remembers that somebody attached, until its next attempt', async () => {
-  const box = sandbox();
+  const box = testBox();
   box.home.create();
   const server = new TmuxServer(box.home.tmuxSocket, box.env);
   await server.start(box.home.path('tmux.conf'));
@@ -23,7 +23,7 @@ test('a pane remembers that somebody attached, until its next attempt', async ()
 });
 
 test("a session that has only the person's panes is replaced", async () => {
-  const box = sandbox();
+  const box = testBox();
   box.home.create();
   const server = new TmuxServer(box.home.tmuxSocket, box.env);
   await server.start(box.home.path('tmux.conf'));

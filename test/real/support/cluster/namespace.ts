@@ -6,7 +6,7 @@ import { IMAGE } from './install.ts';
 
 const [, ROLE] = /```yaml\n(apiVersion: rbac[^`]*)```/.exec(readFileSync('docs/remote.md', 'utf8'));
 
-/** Boots a cluster for this file. The function that it returns gives a sandbox a namespace there, and a kubectl. */
+/** Boots a cluster for this file. The function that it returns gives a box a namespace there, and a kubectl. */
 export function useCluster() {
   let cluster = null;
   let count = 0;

@@ -30,7 +30,7 @@ export const BRANCH = 'klique/sample';
  * A repository with a plan, a scratch HOME and KLIQUE_HOME, and an environment built from nothing.
  * All of it, processes included, goes when the test ends.
  */
-export function sandbox({
+export function testBox({
   plan = planOf(1),
   config = {},
   agent = {},
@@ -39,7 +39,7 @@ export function sandbox({
   repoName = 'repo',
   homeName = 'k',
 } = {}) {
-  const box = new Sandbox(repoName, homeName, env);
+  const box = new Box(repoName, homeName, env);
   onTestFinished(() => box.destroy());
   box.script(agent);
   box.configure(config);
@@ -52,7 +52,7 @@ export function sandbox({
   return box;
 }
 
-class Sandbox {
+class Box {
   constructor(repoName, homeName, env) {
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'kq-')));
     this.repo = join(this.root, repoName);
@@ -269,7 +269,7 @@ class Sandbox {
     await (await Connection.find(this.home).catch(() => null))?.shutDown(false);
     const log = this.engineLog();
     // An agent, or an engine that was still starting, would write into the folder while it is being removed.
-    await until('the processes of the sandbox to end', () => {
+    await until('the processes of the box to end', () => {
       const left = processesOf(this);
       for (const { pid } of left) signal(pid, 'SIGKILL');
       return left.length === 0;
