@@ -64,30 +64,33 @@ export async function launch(
   host: LauncherHost,
   prepare: () => Promise<Launched>,
 ): Promise<void> {
-  const starting = startLauncher(place, host);
+  const starting = startLauncher(place, host).finally(() => rmSync(place.fifo, { force: true }));
+  const [program, fifo] = await both(prepare(), starting).catch(async (error: unknown) => {
+    await starting.then((open) => dismiss(open, host)).catch(() => {});
+    throw error;
+  });
   try {
-    const [program] = await both(prepare(), starting).catch(async (error: unknown) => {
-      await starting.then(() => dismiss(place, host)).catch(() => {});
-      throw error;
-    });
-    await handOver(place.fifo, commandsFor(place, program), host);
+    const bytes = Buffer.from(commandsFor(place, program));
+    for (let sent = 0; sent < bytes.length; ) sent += await whenReady(() => writeSync(fifo, bytes, sent), host);
   } finally {
-    rmSync(place.fifo, { force: true });
+    closeSync(fifo);
   }
 }
 
 /** A launcher that is handed nothing exits. Its status must not arrive late, and pass for that of the next one. */
-async function dismiss({ fifo }: LauncherPlace, host: LauncherHost): Promise<void> {
-  await handOver(fifo, '', host);
+async function dismiss(fifo: number, host: LauncherHost): Promise<void> {
+  closeSync(fifo);
   await poll(HAND_OVER_MS, 10, undefined, async () => !(await host.isAlive()));
 }
 
-async function startLauncher(place: LauncherPlace, host: LauncherHost): Promise<void> {
+/** Returns the FIFO, which it opens at once, so that the launcher exits if the engine does. */
+async function startLauncher(place: LauncherPlace, host: LauncherHost): Promise<number> {
   const script = join(place.folder, 'launch.sh');
   writeFileSync(script, scriptFor(place));
   const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', place.fifo]);
   if (code !== 0) throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
   await host.spawn(['/bin/sh', script]);
+  return whenReady(() => openSync(place.fifo, constants.O_WRONLY | constants.O_NONBLOCK), host);
 }
 
 function scriptFor({ folder, isHeadless, fifo }: LauncherPlace): string {
@@ -108,18 +111,8 @@ function commandsFor({ folder }: LauncherPlace, { argv, cwd, env, stdin }: Launc
   return `${exports.join('')}set -- ${shellJoin([folder, cwd, stdin ?? '', ...argv])}\nklique_whole=1\n`;
 }
 
-async function handOver(path: string, text: string, { isAlive }: LauncherHost): Promise<void> {
-  const bytes = Buffer.from(text);
-  const fifo = await whenReady(() => openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), isAlive);
-  try {
-    for (let sent = 0; sent < bytes.length; ) sent += await whenReady(() => writeSync(fifo, bytes, sent), isAlive);
-  } finally {
-    closeSync(fifo);
-  }
-}
-
 /** A FIFO refuses a writer until its reader is there, and again whenever it is full. */
-async function whenReady(use: () => number, isAlive: () => Promise<boolean>): Promise<number> {
+async function whenReady(use: () => number, { isAlive }: LauncherHost): Promise<number> {
   const deadline = performance.now() + HAND_OVER_MS;
   for (let tries = 1; performance.now() < deadline; tries++) {
     try {
