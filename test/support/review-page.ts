@@ -6,9 +6,9 @@ export async function openFirstTask(box, width, gate = 'gated') {
   return openTask(box, width);
 }
 
-export function openTask(box, width) {
+export function openTask(box, width, index = 0) {
   const [{ id, tasks }] = box.runs();
-  return openPaired(box, width, `/run/${id}/task/${encodeURIComponent(tasks[0].key)}`);
+  return openPaired(box, width, `/run/${id}/task/${encodeURIComponent(tasks[index].key)}`);
 }
 
 export function button(page, name) {

@@ -123,6 +123,18 @@ test('approving with an unsent comment asks first, and a task with no checks say
   expect(await section(page, 'Reviews').getByText('an earlier version').count()).toBe(0);
 });
 
+test('approvals that outlast a replay are not said to be of an earlier version', async () => {
+  const box = testBox({ plan: planOf(2), agent: { 'implementer 1': 'await go; work; complete' } });
+  const running = box.expectExit(0, 'run', '--yes', '--fast');
+  await box.until('task 2 to be approved', async () => (await box.status()).plans[0]?.tasks[1].queued);
+  box.mark('go');
+  await running;
+  expect((await box.tasks())[1].replays).toBe(1);
+  const { page } = await openTask(box, 1440, 1);
+  await section(page, 'Reviews').getByText('approved').nth(1).waitFor();
+  expect(await section(page, 'Reviews').getByText('an earlier version').count()).toBe(0);
+});
+
 test('a failed check shows its output, and accepting the task is told of as an override', async () => {
   const box = testBox({
     plan: plan(task(1, { check: 'sh check.sh' })),

@@ -78,11 +78,12 @@ export function readDetails(project: Project, ref: TaskRef) {
     text: text?.text ?? (assignment ? describeAssignment(assignment) : null),
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '', tests: null }))],
-    findings: reviews.map((review) => ({
-      ...review,
-      by: ROLE_NAMES[review.by],
-      is_of_commit: review.tree === committed,
-    })),
+    findings: reviews.map((review) => {
+      // A replay forgets which tree was read. An approval that outlasts it is of the same change.
+      const holds = review.approved && (stored?.task.work?.passed.includes(review.by) ?? true);
+      const tree = review.tree || (holds && evidence?.snapshot?.tree) || '';
+      return { ...review, tree, by: ROLE_NAMES[review.by], is_of_commit: tree === committed };
+    }),
     summary: stored?.task.summary ?? null,
     implementer_notes: stored?.task.notes.flatMap(({ by, text: note }) => (by === 'implementer' ? note : [])) ?? [],
     /** The number of its last fix round, and what the implementer said of it. */
