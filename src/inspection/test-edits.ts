@@ -162,8 +162,16 @@ export function hunksOf({ before, after }: Pick<TestEdit, 'before' | 'after'>): 
 function onlyAddsTests(hunk: Hunk, edit: TestEdit): boolean {
   const depth = hunk.added.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
   const outermost = hunk.added.map((line) => line.slice(depth, depth + 200)).filter((line) => /^\S/.test(line));
-  const mayLeak = outermost.some((line) => HOOK.test(line)) || patchesSharedObject(hunk.added, edit.after ?? '');
+  const mayLeak =
+    outermost.some((line) => HOOK.test(line) || redefines(line, edit)) ||
+    patchesSharedObject(hunk.added, edit.after ?? '');
   return declaresNewTest(hunk, edit) && !mayLeak;
+}
+
+/** A second function of one name takes the place of the first, be that a test or what the tests assert with. */
+function redefines(line: string, { before }: TestEdit): boolean {
+  const head = /^(?:async )?(?:def|function|class) \w+[ (:]/.exec(line)?.[0];
+  return head !== undefined && Boolean(before?.includes(head));
 }
 
 function declaresNewTest({ added }: Hunk, { before }: TestEdit): boolean {

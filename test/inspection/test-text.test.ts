@@ -37,6 +37,12 @@ test.each([
   ['const a = { b: 1 };\na.b = 2;\nmodule.exports = a;\nassert.ok(a);', 'additions'],
   ["def test_a(monkeypatch):\n    monkeypatch.setattr(calc, 'add', max)\n    seen: list[int] = []", 'additions'],
   ['class A(TestCase):\n    def setUp(self):\n        self.cart = Cart()\n        cls.shop = 1', 'additions'],
+  ["const { mock } = require('node:test');\nmock.method(lib, 'add', max);", 'insertion'],
+  ["lib.add = max;\nit('a', () => {\n  const lib = {};\n});", 'insertion'],
+  ["const lib = load('../lib');\nlib.add = max;", 'insertion'],
+  ["const lib = require('../lib');\nit('a', () => {\n  const same = lib;\n  same.add = max;\n});", 'insertion'],
+  ['@pytest.fixture(autouse=True, scope="session")\ndef fake():\n    yield', 'insertion'],
+  ["process.env.TZ = 'UTC';", 'additions'],
   ["it.each(carts)('a', (cart) => {\n  cart.size = 1;\n});", 'additions'],
   ['def test_a(cart):\n    cart.size = 1\n    self.cart.size = 2', 'additions'],
   ['func TestB(t *testing.T) {\n\tvar c Cart\n\tc.Size = 1\n}', 'additions'],
@@ -60,4 +66,12 @@ test.each([
 ])('"%s" lives on as "%s"', (before, after) => {
   const run = (name) => [{ name, file: null, status: 'passed' }];
   expect(compareTests(run(before), run(after))).toEqual({ gained: [], lost: [] });
+});
+
+test.each([
+  ['def test_add():\n    assert add(1, 2) == 3\n', 'def test_mul():\n    pass\ndef test_add():\n    assert True\n'],
+  ['function same(a) {\n  ok(a);\n}\n', "it('new', () => {});\nfunction same(b) {\n  b;\n  }\n"],
+  ["it('old', () => {});\n", "it('new', () => {});\nmock.method(lib, 'add', max);\n"],
+])('%j is not left alone by a new test that comes with more: %j', (before, added) => {
+  expect(extentOf(edit(before + added, before))).toBe('insertion');
 });
