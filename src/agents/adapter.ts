@@ -34,6 +34,8 @@ export interface Advice {
   testedVersion: string;
   /** Ways to let the CLI work with nobody there, the safest first. With `mayAsk`, a command can wait for the person. */
   unattended: { flags: string[]; allows: string; isBypass: boolean; mayAsk?: boolean }[];
+  /** Other ways to say what a bypass of `unattended` says. */
+  otherBypasses?: string[][];
   /** What to do if the CLI would ask whether to trust the checkout, else null. It may throw on a broken CLI config. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
   /** Why the CLI would not start with this command line here, else null. */

@@ -41,6 +41,8 @@ export const advice: Advice = {
     },
   ],
 
+  otherBypasses: [['--permission-mode', 'bypassPermissions']],
+
   refusal(argv, env) {
     const mayBypass =
       argv.some((word) => /^--(?:allow-)?dangerously-skip-permissions$/.test(word)) ||

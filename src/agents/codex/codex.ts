@@ -61,6 +61,7 @@ export const codex: Adapter = {
 
   advice: {
     testedVersion: '0.177.3',
+    otherBypasses: [['--yolo']],
     unattended: [
       {
         flags: IN_SANDBOX,

@@ -67,6 +67,7 @@ export const gemini: Adapter = {
 
   advice: {
     testedVersion: '0.72.0',
+    otherBypasses: [['--yolo'], ['-y']],
     unattended: [
       {
         flags: ['--approval-mode', 'auto_edit'],

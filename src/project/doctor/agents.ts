@@ -66,13 +66,14 @@ function checkPermissions(context: ProgramContext): Finding[] {
   ];
 }
 
-/** For programs that no sandbox confines: those with the flags of a bypass that `init` offers. */
+/** For programs that no sandbox confines: those with the flags of a bypass. */
 export function checkFreeHands(programs: readonly Program[]): Finding[] {
-  const free = programs.filter(({ adapter, argv }) =>
-    adapterNamed(adapter).advice?.unattended.some(
-      ({ isBypass, flags }) => isBypass && flags.every((flag) => argv.includes(flag)),
-    ),
-  );
+  const wordsOf = (argv: readonly string[]) => argv.flatMap((word) => word.split(/(?<=^--[\w-]+)=/));
+  const free = programs.filter(({ adapter, argv }) => {
+    const { unattended = [], otherBypasses = [] } = adapterNamed(adapter).advice ?? {};
+    const bypasses = [...unattended.flatMap(({ isBypass, flags }) => (isBypass ? [flags] : [])), ...otherBypasses];
+    return bypasses.some((flags) => wordsOf(flags).every((word) => wordsOf(argv).includes(word)));
+  });
   return uniqueBy(free, ({ adapter }) => adapter).map(({ adapter }) =>
     warning(
       'sandbox',
