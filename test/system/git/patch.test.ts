@@ -180,3 +180,11 @@ test('a diff that is shown beside another keeps to its smaller budget', async ()
   expect(await within(undefined)).toContain('line 999');
   expect(await within(2000)).toMatch(/\+line 1\d\d\n\[cut]\n$/);
 });
+
+test('a change of line ends shows, and an edit of a file that keeps its CRLF is not cluttered', async () => {
+  const box = testBox({ files: { 'run.sh': '#!/bin/sh\ntrue\n', 'dos.txt': 'one\r\ntwo\r\n' } });
+  commit(box, { 'run.sh': '#!/bin/sh\r\ntrue\r\n', 'dos.txt': 'one\r\nthree\r\nfour' });
+  const text = await shown(box);
+  expect(text).toContain('-#!/bin/sh\n-true\n+#!/bin/sh\\r\n+true\\r\n');
+  expect(text).toContain(' one\n-two\n+three\n+four\n');
+});

@@ -28,6 +28,8 @@ interface Span extends Claim {
   file: PatchedFile;
   start: number;
   end: number;
+  /** For its added and removed lines, whether they end in CRLF. With both kinds, that may be the very change. */
+  endings: Set<boolean>;
 }
 
 /**
@@ -71,10 +73,13 @@ async function writePatch(git: Git, from: string, to: string, path: string, plan
       const last = spans.at(-1);
       const start = last?.end ?? 0;
       const kind = `${file.change} ${planned.has(file.path)}`;
-      const span = last?.file === file ? last : { file, path: file.path, kind, start, end: start, need: 0 };
+      const span: Span =
+        last?.file === file ? last : { file, path: file.path, kind, start, end: start, need: 0, endings: new Set() };
       if (span !== last) spans.push(span);
       const text = maskedText(lines, file.path);
       writeFileSync(output, text, 'latin1');
+      for (const [line] of text.matchAll(/(?<![^\n])(?!--- |\+\+\+ )[+-][^\n]*\n(?!\\)/g))
+        span.endings.add(line.endsWith('\r\n'));
       span.end += text.length;
       span.need += costOf(text);
     }
@@ -97,7 +102,7 @@ function costOf(text: string): number {
   return text.length + 3 * (text.match(/[^\t\n\r -\xff]/g)?.length ?? 0);
 }
 
-async function readSpan(path: string, { start, end, need }: Span, share: number): Promise<string> {
+async function readSpan(path: string, { start, end, need, endings }: Span, share: number): Promise<string> {
   const isCut = share < need;
   let [excerpt, budget] = ['', share];
   for await (const lines of linesOf(createReadStream(path, { start, end: end - 1 }))) {
@@ -105,7 +110,7 @@ async function readSpan(path: string, { start, end, need }: Span, share: number)
       const line = isCut && text.length > LINE_BYTES ? text.slice(0, LINE_BYTES) + CUT : text;
       budget -= costOf(line);
       if (budget < 0) return excerpt + CUT;
-      excerpt += readable(line);
+      excerpt += readable(endings.size > 1 ? line.replace(/\r\n$/, '\\r\n') : line);
     }
   }
   return excerpt;
