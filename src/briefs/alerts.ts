@@ -1,7 +1,7 @@
 import { bullets, paragraphs } from '../text/words.ts';
 import { describeAlert } from '../wording/alerts.ts';
 import { listed } from '../wording/terms.ts';
-import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
+import { deliveryOf, tasksToTellOf } from '../workflow/delivery/deliveries.ts';
 import { isFinalReview } from '../workflow/queries.ts';
 import { alertLevel } from '../workflow/state/alerts.ts';
 import type { Alert, Task } from '../workflow/state.ts';
@@ -14,7 +14,7 @@ const MAX_ALERTS = 40;
 export function alertsSection(input: BriefInput): string {
   const { run, task } = input;
   const isFinal = isFinalReview(task);
-  const found = alertsOf(isFinal ? tasksOf(run, deliveryOf(run, task)) : [task]);
+  const found = alertsOf(isFinal ? tasksToTellOf(run, deliveryOf(run, task)) : [task]);
   if (found.length === 0) return '';
   const lines = found.map(({ address, alert }) => (isFinal ? `Task ${address}: ` : '') + describeAlert(alert));
   const ruling = isFinal

@@ -3,7 +3,7 @@ import { blankTask } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
 import { describeAssignment, describeOverride } from '../wording/terms.ts';
-import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
+import { deliveryOf, tasksToTellOf } from '../workflow/delivery/deliveries.ts';
 import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
@@ -22,12 +22,12 @@ export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
 function messageOf({ extra }: Task): string {
   if (extra?.assignment?.kind === 'fresh_check' && isOnlySlow(extra.assignment)) return 'fix: pass the slow checks';
   if (extra?.from) return 'fix: pass the checks in a fresh clone';
-  return extra?.kind === 'fix' ? 'fix: address feedback' : 'fix: address the final review';
+  return extra?.assignment?.kind === 'fix' ? 'fix: address feedback' : 'fix: address the final review';
 }
 
 function wholeDelivery(run: Run, review: Task, plan: Plan): string {
   const delivery = deliveryOf(run, review);
-  const lines = tasksOf(run, delivery)
+  const lines = tasksToTellOf(run, delivery)
     .filter((task) => !task.extra || (task.commit && gapsOf(run, task)))
     .map((task) => {
       const acceptance = plan.tasks.find(({ address }) => address === task.address)?.acceptance ?? [];

@@ -235,7 +235,7 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
     folded: (e) => ['note', `${task}: its change of ${someOf(e.paths, 5)} is folded into task ${someOf(e.into, 10)}.`],
     not_amended: (e) => [
       'warning',
-      `${e.branch} has been pushed, or holds other commits, so task ${address} is not amended.`,
+      `${e.branch} has been pushed, or holds a commit that is of no task of the plan, so task ${address} is not amended.`,
     ],
     comment_too_late: (e) => [
       'warning',

@@ -125,3 +125,15 @@ test('alerts that no body could hold are counted, and the gravest are given', ()
   const [, counted] = /(\d+) more alerts of the kind flaky \(show\)/.exec(page);
   expect(Number(counted) + page.match(/Task 1: flaky/g).length).toBe(3000);
 });
+
+test('a committed task that has left the plan is told of all the same, in its turn', () => {
+  const removed = { stale: true, completed_at: '1', alerts: [ALERT] };
+  const body = bodyOf([
+    { completed_at: '2', tests: ran(1, 2, some('c'), some()) },
+    { ...removed, overrides: [{ kind: 'waived', by: 'spec-reviewer' }], tests: ran(2, 1, some(), some('b')) },
+    { stale: true, commit: null, phase: 'planned' },
+  ]);
+  expect(body.attention).toMatch(/Task 2: protected[\s\S]*Task 2: spec reviewer waived/);
+  expect(body.changes).toBe('- **Part 2** (task 2, no longer in the plan, c0ffee0)\n- **Part 1** (task 1, c0ffee0)');
+  expect(body.testing).toContain('after task 1, 2 tests passed; 2 passed before task 2. 1 gained. **1 lost**: `b`.');
+});

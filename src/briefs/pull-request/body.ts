@@ -1,6 +1,6 @@
 import { withoutDirectives } from '../../plan/directives.ts';
 import { clip, paragraphs, shortId } from '../../text/words.ts';
-import { isUnmerged, labelOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { isUnmerged, labelOf, tasksToTellOf } from '../../workflow/delivery/deliveries.ts';
 import { inert, inertCode } from '../forge-text.ts';
 import { attention } from './attention.ts';
 import { buildLog } from './build-log.ts';
@@ -16,7 +16,7 @@ const CHANGES_BUDGET = 15_000;
 
 /** The parts of a pull request's body, in the order in which they are read. None says more than klique knows. */
 export function pullRequestBody(input: BodyInput) {
-  const built = tasksOf(input.run, input.delivery).map((task): Built => ({ ...input.evidence(task), task }));
+  const built = tasksToTellOf(input.run, input.delivery).map((task): Built => ({ ...input.evidence(task), task }));
   const { summary, why } = opening(input);
   const shown = (markdown: string) => withoutLocalPaths(markdown, input);
   return {
@@ -72,6 +72,6 @@ function change({ task, rounds }: Built): string {
     task.summary && words(task.summary),
     revised && revised !== task.summary && `Revised: ${words(revised)}`,
   ].filter(Boolean);
-  const name = `**${words(task.title)}** (${inert(`task ${task.address}`)}, ${shortId(task.commit ?? '')})`;
+  const name = `**${words(task.title)}** (${inert(`task ${task.address}${task.stale ? ', no longer in the plan' : ''}`)}, ${shortId(task.commit ?? '')})`;
   return told.length > 0 ? `${name}: ${told.join('  \n')}` : name;
 }

@@ -25,7 +25,9 @@ export function buildLog({ delivery, plan }: BodyInput, built: readonly Built[])
   const tasks = built
     .filter(({ task }) => task.phase === 'done')
     .map((one) => {
-      const wanted = (criteria.get(one.task.address) ?? []).map((text) => `Acceptance criterion: ${inert(text)}`);
+      const wanted = ((!one.task.stale && criteria.get(one.task.address)) || []).map(
+        (text) => `Acceptance criterion: ${inert(text)}`,
+      );
       return `${inert(nameOf(one.task))}\n${bullets([...facts(one), ...wanted])}`;
     });
   return paragraphs(

@@ -10,7 +10,7 @@ import { evidenceOf } from '../../store/evidence.ts';
 import { listCommits, listSubjects } from '../../system/git/commits/log.ts';
 import { listTree } from '../../system/git/trees/objects.ts';
 import { count, shortId } from '../../text/words.ts';
-import { hasLostParent, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { hasLostParent, remotesOf, tasksOf, tasksToTellOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { Op } from '../loop/op.ts';
@@ -135,7 +135,7 @@ async function warnOfMissingAlerts({ run, delivery, worktree, warn }: Op, tip: s
   if (!pushed || (await lacksCommit(worktree.checkout, pushed))) return;
   const commits = await listCommits(worktree.checkout, { tip, not: [pushed] });
   const alerts = [
-    ...tasksOf(run, delivery).flatMap(({ commit, alerts }) => (commit && commits.includes(commit) ? alerts : [])),
+    ...tasksToTellOf(run, delivery).flatMap(({ commit, alerts }) => (commit && commits.includes(commit) ? alerts : [])),
     // A branch's alert names its commit.
     ...delivery.alerts.filter(({ text }) => commits.some((commit) => text.includes(shortId(commit)))),
   ];

@@ -39,6 +39,16 @@ export function tasksOf(run: Pick<Run, 'tasks'>, { id }: Delivery): Task[] {
   return run.tasks.filter((task) => task.delivery === id && !task.stale);
 }
 
+/** For what is told of a branch: with the tasks that have left the plan, but whose commits it still has, each in its turn. */
+export function tasksToTellOf(run: Pick<Run, 'tasks'>, delivery: Delivery): Task[] {
+  const tasks = tasksOf(run, delivery);
+  for (const removed of run.tasks.filter((task) => task.delivery === delivery.id && task.stale && task.commit)) {
+    const next = tasks.findIndex(({ completed_at: at }) => at !== null && at > (removed.completed_at ?? ''));
+    tasks.splice(next < 0 ? tasks.length : next, 0, removed);
+  }
+  return tasks;
+}
+
 /** Lists every delivery that has to come before this one, in the run's order. */
 export function ancestorsOf(run: Pick<Run, 'deliveries'>, delivery: Delivery): Delivery[] {
   const wanted = new Set(delivery.blocked_by);

@@ -1,4 +1,4 @@
-import { destinationOf, tasksOf } from '../delivery/deliveries.ts';
+import { destinationOf, tasksOf, tasksToTellOf } from '../delivery/deliveries.ts';
 import { deliveriesToCome } from '../delivery/due.ts';
 import { failingFresh } from '../delivery/fresh-check-due.ts';
 import { baseOf, isOpen } from '../queries.ts';
@@ -15,7 +15,7 @@ export function afterPrQuestion(run: Run, delivery: Delivery): Asking {
 }
 
 export function finishQuestion(run: Run, delivery: Delivery): Asking {
-  const tasks = tasksOf(run, delivery);
+  const tasks = tasksToTellOf(run, delivery);
   return {
     kind: 'finish',
     plan: run.name,
