@@ -69,7 +69,9 @@ async function start(round, command) {
 async function type(round, ...args) {
   const { code, stderr } = await round.box.klique(...args);
   if (code !== null && stderr) {
-    expect(stderr).toMatch(/failed to answer|its server has gone|is not open|No question is open/);
+    expect(stderr).toMatch(
+      /failed to answer|tmux failed: (?:its server has gone|no server running)|is not open|No question is open/,
+    );
     expect(round.kills).not.toEqual([]);
   }
   return code !== null && !stderr;

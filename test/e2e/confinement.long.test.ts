@@ -24,7 +24,12 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     'a socket that goes as the sandbox starts fails nothing, with %j',
     async (flags) => {
       const box = confined({ config: { setup: ['echo set-up'], verify: ['test -e README.md'] } });
-      const victims = { 'echo set-up': 'a.sock', 'test -e README.md': 'b.sock', implementer: 'c.sock' };
+      const victims = {
+        'echo set-up': 'a.sock',
+        'test -e README.md': 'b.sock',
+        implementer: 'c.sock',
+        'echo end': 'd.sock',
+      };
       const lines = [];
       for (const [word, name] of Object.entries(victims))
         lines.push(`case "$*" in *'${word}'*) rm -f ${await listening(join(box.env.HOME, name))};; esac`);

@@ -8,7 +8,7 @@ import { worktreeEnvironment } from '../environment/worktree-environment.ts';
 import { readEnds } from '../files.ts';
 import { isWithin } from '../paths.ts';
 import { endProcesses } from '../processes/end.ts';
-import { failedMountIn } from '../sandbox/bubblewrap.ts';
+import { despiteFailedMounts } from '../sandbox/bubblewrap.ts';
 import { hintsFor } from '../sandbox/hints.ts';
 import type { Command, Needs, Sandbox } from '../sandbox/sandbox.ts';
 import { withoutLogins } from '../sandbox/variables.ts';
@@ -44,7 +44,6 @@ type Start = (argv: readonly string[], options: CommandOptions) => Promise<Comma
 
 const NO_PROMPT = { GIT_TERMINAL_PROMPT: '0' };
 const HINTED_BYTES = 20_000;
-const MOUNT_RETRIES = 2;
 
 /** A project's code starts here, in the sandbox if there is one: agents, checks, set-up and hooks. */
 export class Runner {
@@ -121,10 +120,10 @@ export class Runner {
     if (!sandbox) return this.logged(command, logName, start);
     const folder = this.file(`${logName}.sandbox`);
     try {
-      const run = () => this.logged(wrap(sandbox, command, needs, { repo, env, folder }), logName, start);
-      let result = await run();
-      for (let left = MOUNT_RETRIES; left > 0 && !result.passed && failedMountIn(readEnds(result.log, 4096, 0)); left--)
-        result = await run();
+      const result = await despiteFailedMounts(
+        () => this.logged(wrap(sandbox, command, needs, { repo, env, folder }), logName, start),
+        ({ passed, log }) => (passed ? '' : readEnds(log, 4096, 0)),
+      );
       if (result.passed) return result;
       const seesCheckout = needs.read?.includes(repo) ?? false;
       const { text } = failureExcerpt(result.log, HINTED_BYTES);

@@ -35,6 +35,13 @@ export function failedMountIn(output: string): string | null {
   return /^bwrap: (Can't .+)$/.exec(output.trim())?.[1] ?? null;
 }
 
+/** Runs a command again, at most twice, while its output says that a mount failed. `run` has to wrap it anew each time. */
+export async function despiteFailedMounts<T>(run: () => Promise<T>, outputOf: (result: T) => string): Promise<T> {
+  let result = await run();
+  for (let left = 2; left > 0 && failedMountIn(outputOf(result)); left--) result = await run();
+  return result;
+}
+
 /** A read-only mount does not keep a program from a socket, and behind one may be Docker, tmux or an editor. */
 function withoutSockets(rules: readonly Rule[]): Rule[] {
   const names = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, name = '']) => name);

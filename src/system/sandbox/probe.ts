@@ -6,6 +6,7 @@ import type { Environment } from '../environment/environment.ts';
 import { exec } from '../exec.ts';
 import { readIfPresent } from '../files.ts';
 import { makeTempFolder } from '../temp-files.ts';
+import { despiteFailedMounts } from './bubblewrap.ts';
 import type { Sandbox } from './sandbox.ts';
 import { withoutLogins } from './variables.ts';
 import { toolFor, wrap } from './wrap.ts';
@@ -55,10 +56,13 @@ async function findProblem(sandbox: Sandbox, repo: string, env: Environment, isA
       env: withoutLogins(env, sandbox.variables),
     };
     const terms = { ...sandbox, hidden: [...sandbox.hidden, hidden] };
-    const outer = wrap(terms, command, { isAgent, read: [readOnly] }, { repo, env, folder: join(root, 'sandbox') });
-    const [program = '', ...args] = outer.argv;
     const abort = AbortSignal.timeout(LIMIT_MS);
-    const ended = await exec(program, args, { ...outer, abort }).catch(() => null);
+    const run = () => {
+      const outer = wrap(terms, command, { isAgent, read: [readOnly] }, { repo, env, folder: join(root, 'sandbox') });
+      const [program = '', ...args] = outer.argv;
+      return exec(program, args, { ...outer, abort }).catch(() => null);
+    };
+    const ended = await despiteFailedMounts(run, (result) => result?.stderr ?? '');
     const found = readIfPresent(join(cwd, 'found'))?.split('\n') ?? [];
     if (!ended && abort.aborted) return `did not end within ${LIMIT_MS / 1000} s.`;
     if (!ended) return 'could not be started. If it is a script, see that the program in its first line exists.';
