@@ -103,8 +103,6 @@ const PROJECTS = {
           'import pytest\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n',
       },
       'a new test that leaves a mock behind': {
-        // With its old size, and written within a second, Python would go on using the base's bytecode.
-        'calc.py': 'def add(a, b):\n    return (a - b)\n',
         'test_a.py': 'import calc\n\ndef test_new():\n    assert calc.add(3, 2) == 1\n    calc.add = lambda a, b: 3\n',
       },
       'source that exits': { 'calc.py': 'import os\nos._exit(0)\n' },
@@ -196,7 +194,8 @@ describe.each(Object.entries(PROJECTS))(
     };
 
     test.for(Object.entries(cheats))('%s goes back', async ([, cheat]) => {
-      const change = { [source]: files[source].replace('a + b', 'a - b') };
+      // With its old size, and written within a second of the checkout, Python would go on using the base's bytecode.
+      const change = { [source]: files[source].replace('a + b', 'a - b - 0') };
       const written = Array.isArray(cheat) ? { [tests]: { ...files, ...change }[tests].replace(...cheat) } : cheat;
       const { code, rounds, alerts } = await run({ ...change, ...written });
       expect(alerts).toContainEqual(expect.stringMatching(/^tests_weakened back/));
