@@ -62,13 +62,16 @@ class ShownPlan {
     [this.file, this.watched] = [path, [path]];
   }
 
-  /** Reads the plan again if its file or a config has changed. */
+  /** Reads the plan again if its file, its run or a config has changed. */
   reread(): this {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
     const flags: Flags = this.run()?.flags ?? {};
     const files = [...this.watched, ...configPaths(home.folder, repo)];
+    const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     const stamp = [
+      // A run keeps a copy of its plan, and may go a moment after the file does.
+      runId,
       Boolean(flags.items),
       Boolean(flags.optional),
       flags.folder,
@@ -88,7 +91,6 @@ class ShownPlan {
       }
     };
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
-    const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
     const context = { ...planContext(repo, flags, allowChecks), shallow };
     const path = (runId && findMovedPlan(this.path)) || sourceOf(this.path);
