@@ -1,4 +1,4 @@
-import { changesBetween, GITLINK_MODE, readablePath } from '../system/git/diff/diff.ts';
+import { type Change, GITLINK_MODE, readablePath } from '../system/git/diff/diff.ts';
 import { findExposed } from '../system/git/filters/plain-text-secrets.ts';
 import type { Git } from '../system/git/git.ts';
 import { hasConflicts } from '../system/git/refs/head.ts';
@@ -9,6 +9,7 @@ import { dirtySubmodules, isOnlyHere, listSubmodules } from '../system/git/workt
 import { shellQuote } from '../text/shell-quote.ts';
 
 interface Findings {
+  changes: readonly Change[];
   nested: readonly string[];
   unfinished: string | null;
   /** Submodules that set-up already left dirty. */
@@ -23,8 +24,7 @@ interface Findings {
 
 /** What makes a snapshot differ from the files that checks would see, each worded for the implementer. */
 export async function findObstacles(git: Git, findings: Findings): Promise<string[]> {
-  const { nested, unfinished, dirtyBefore, base, tree, replayed } = findings;
-  const changes = await changesBetween(git, base, tree);
+  const { changes, nested, unfinished, dirtyBefore, base, tree, replayed } = findings;
   const declared = (await listSubmodules(git)).map(({ path }) => path);
   const staged = changes
     .filter(({ before, after }) => after.mode === GITLINK_MODE && before.mode !== GITLINK_MODE)

@@ -68,8 +68,11 @@ async function readChange(op: TaskOp, workspace: Workspace) {
   // Reviews, and tasks that run ahead, still name the last snapshot once this one has its pin.
   const pinning = pinObjects(git, pin, [base, last?.tree]).then(() => pinTree(git, pin, tree));
   const found = { nested, tree, base, replayed, unfinished: head.unfinished, dirtyBefore: setup.dirty };
-  const [obstacles] = await both(findObstacles(git, { ...found, replayPin: beforeReplay(pin) }), pinning);
-  const changes = await changesBetween(git, base, tree);
+  const looking = changesBetween(git, base, tree).then(async (changes) => ({
+    changes,
+    obstacles: await findObstacles(git, { ...found, changes, replayPin: beforeReplay(pin) }),
+  }));
+  const [{ changes, obstacles }] = await both(looking, pinning);
   const own = progressFilesOf(op);
   const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
   const digest = digestOf(changes);
