@@ -30,6 +30,9 @@ const ISOLATING_RUNNER = /(?:from |require\()['"](?:vitest|node:test|@jest\/glob
 
 /** Whether the lines, which are part of `file`, change a module, a global or the runner. */
 export function patchesSharedObject(lines: readonly string[], file: string): boolean {
+  const writes = WRITES.flatMap((pattern) => matchesIn(lines, pattern));
+  // This is asked of each hunk, and the rest reads the whole file.
+  if (writes.length === 0) return false;
   const all = file.split('\n');
   const own = new Set(matchesIn(all, NEW_OBJECT).map(([, name]) => name));
   const literals = new Set(matchesIn(all, TOP_LITERAL).map(([, name]) => name));
@@ -37,7 +40,6 @@ export function patchesSharedObject(lines: readonly string[], file: string): boo
   const loaded = new Set(matchesIn(loading, /[\w$]+/g).map(([name]) => name));
   for (const { groups = {} } of matchesIn(all, ALIAS)) if (loaded.has(groups.of ?? '')) loaded.add(groups.name ?? '');
   const holdsTests = OTHER_TESTS.test(file);
-  const writes = WRITES.flatMap((pattern) => matchesIn(lines, pattern));
   return writes.some(({ input, groups: { owner, members = '' } = {} }) => {
     if (!owner) return true;
     if (owner === 'exports' || (owner === 'module' && members.startsWith('.exports'))) return false;
